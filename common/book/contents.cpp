@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <set>
 
-#include "common/course/exercise.hpp"
+#include "common/course/lesson_pages.hpp"
 #include "common/support/error.hpp"
 #include "common/support/toml_table.hpp"
 
@@ -16,7 +16,9 @@ constexpr const char* contents_file = "docs/book/contents.toml";
 
 std::set<fs::path> markdown_files(const fs::path& root) {
   std::set<fs::path> files{"README.md"};
-  for (const Exercise& exercise : load_exercises(root)) files.insert(exercise.readme());
+  for (const Exercise& exercise : load_exercises(root)) {
+    for (const fs::path& page : lesson_pages(root, exercise.lesson)) files.insert(page);
+  }
   for (const fs::path& file : files_under(root, "docs", ".md")) files.insert(file);
   return files;
 }

@@ -7,6 +7,7 @@
 
 #include "common/book/contents.hpp"
 #include "common/book/exercise_help.hpp"
+#include "common/course/lesson_pages.hpp"
 #include "common/course/starter.hpp"
 #include "common/support/error.hpp"
 
@@ -49,7 +50,9 @@ class InputWriter {
     for (const Document& page : pages) known_.insert(page.path);
     for (Document page : pages) {
       for (const Exercise& exercise : exercises_) {
-        if (exercise.readme() != page.path) continue;
+        if (page.path.parent_path() != exercise.readme().parent_path() ||
+            page_of(root_, exercise) != page.path)
+          continue;
         add_exercise_help(page, exercise, load_versions(root_, exercise).solution);
       }
       write_page(page);

@@ -11,9 +11,15 @@
 namespace hostside {
 namespace {
 
+Exercise::Kind read_kind(const TomlTable& entry) {
+  const auto* const name = std::ranges::find(exercise_kind_names, entry.text("kind"));
+  if (name == exercise_kind_names.end()) entry.reject("kind", "must be drill, hunt or project");
+  return static_cast<Exercise::Kind>(name - exercise_kind_names.begin());
+}
+
 Exercise read_exercise(const TomlTable& entry, const std::string& lesson,
                        const std::string& title) {
-  entry.allow_only({"file", "title", "points", "hints", "flags", "time_limit"});
+  entry.allow_only({"file", "title", "kind", "points", "hints", "flags", "time_limit"});
   Exercise exercise{.lesson = lesson,
                     .lesson_title = title,
                     .file = entry.text("file"),
@@ -21,6 +27,7 @@ Exercise read_exercise(const TomlTable& entry, const std::string& lesson,
                     .points = entry.positive_integer("points"),
                     .hints = entry.texts("hints"),
                     .flags = entry.texts("flags")};
+  if (entry.has("kind")) exercise.kind = read_kind(entry);
   if (entry.has("time_limit")) exercise.time_limit = entry.positive_number("time_limit");
   if (contains(exercise.file, "/") || !(exercise.needs_nvcc() || exercise.file.ends_with(".cpp"))) {
     entry.reject("file", "must name a .cpp or .cu file beside lesson.toml");

@@ -32,7 +32,7 @@ Strings code_lines(std::string_view source) {
       }
     }
     line = trim(code);
-    if (line.starts_with("#include")) line.clear();
+    if (line.starts_with("#include <")) line.clear();
   }
   return lines;
 }
@@ -79,6 +79,8 @@ bool has_word(std::string_view text, std::string_view word) {
   }
   return false;
 }
+
+bool has_code(std::string_view source) { return !join(code_lines(source), "").empty(); }
 
 int line_of_name(std::string_view source, std::string_view name) {
   const Strings lines = code_lines(source);

@@ -3,7 +3,7 @@
 #include <string>
 #include <string_view>
 
-/// Finding places in source text. This only chooses where a message points, never a verdict.
+/// Finding places in source text. This chooses a message and its line. It never decides a pass.
 /// Lines count from 1, and 0 means that there is none.
 namespace hostside {
 
@@ -12,6 +12,9 @@ namespace hostside {
 std::string normalise_source(std::string_view bytes);
 
 bool has_word(std::string_view text, std::string_view word);
+
+/// False if there are only comments and #include lines of the system's headers.
+bool has_code(std::string_view source);
 
 /// Where `name` is defined, or else first used. It may be qualified: Guard::~Guard.
 int line_of_name(std::string_view source, std::string_view name);

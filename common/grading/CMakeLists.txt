@@ -1,5 +1,5 @@
-# What `run` links into a program. It must keep to its own copies of inline functions, since
-# the program's are instrumented, and it loads the driver even for a program that names none of it.
+# What `run` links into a program. The program's inline functions are instrumented, so this library
+# must call its own copies of them. It loads the driver even if the program calls no driver function.
 add_library(hostside_run_reporter SHARED
   backend.cpp
   code_range.cpp
@@ -54,8 +54,12 @@ add_library(hostside_grading STATIC
   inputs.cpp
   main.cpp
   modules.cpp
+  program.cpp
+  program_checks.cpp
+  program_process.cpp
   rendezvous.cpp
   report.cpp
+  run_leaks.cpp
   skip_time.cpp
   stack_record.cpp
   stream_gate.cpp

@@ -36,6 +36,10 @@ CapturedOutput::~CapturedOutput() {
 
 std::string CapturedOutput::text() const {
   std::fflush(nullptr);
+  return flushed_text();
+}
+
+std::string CapturedOutput::flushed_text() const {
   std::string text(static_cast<std::size_t>(lseek(file_, 0, SEEK_CUR)), '\0');
   if (pread(file_, text.data(), text.size(), 0) < 0) give_up("could not read the captured output");
   return text;

@@ -14,6 +14,8 @@ class CapturedOutput {
 
   /// All that has been written so far.
   [[nodiscard]] std::string text() const;
+  /// The same, without what still waits in this process's own buffers.
+  [[nodiscard]] std::string flushed_text() const;
 
  private:
   int descriptor_;

@@ -36,8 +36,8 @@ const char* describe_address(int signal, const void* pointer) {
 
 void on_crash(int signal, siginfo_t* details, void* context) {
   if (is_test_process()) {
-    // The kernel gives no address for one that is not canonical, which must not read as null.
-    // Nor has a signal that a test framework caught first, and raised again.
+    // In two cases the signal has no address, and that must not be shown as a null pointer. The
+    // address was not canonical, or a test framework caught the signal and raised it again.
     const bool has_address = details->si_code > 0 && details->si_code != SI_KERNEL;
     const char* address = has_address ? describe_address(signal, details->si_addr) : "other";
     fmt::basic_memory_buffer<char, 128> fields;

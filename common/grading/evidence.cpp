@@ -62,17 +62,19 @@ std::vector<sim::Resource> answer_resources(sim::Resource::Kind kind) {
                      [&](const sim::Resource& resource) { return resource.kind == kind; });
 }
 
+void reject_leak(const sim::Resource& resource, const std::string& when) {
+  reject(
+      {.rule = "leak",
+       .message = fmt::format("{} from this {} was never released{}{}", describe_resource(resource),
+                              resource.made_by, when.empty() ? "" : " ", when),
+       .why = "CUDA keeps what you create until you release it or its context ends. A function "
+              "must release what it took on every path, also when it fails.",
+       .at = resource});
+}
+
 void expect_no_leaks(const std::string& when) {
   if (!can_check("that nothing leaks")) return;
-  for (const sim::Resource& resource : answer_resources()) {
-    reject({.rule = "leak",
-            .message =
-                fmt::format("{} from this {} was never released{}{}", describe_resource(resource),
-                            resource.made_by, when.empty() ? "" : " ", when),
-            .why = "CUDA keeps what you create until you release it or its context ends. Every "
-                   "way out of a function, the failing ones too, must release what it took.",
-            .at = resource});
-  }
+  for (const sim::Resource& resource : answer_resources()) reject_leak(resource, when);
   SUCCEED();
 }
 

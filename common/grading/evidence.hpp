@@ -35,6 +35,7 @@ std::vector<sim::Resource> answer_resources(sim::Resource::Kind kind);
 /// Rule `leak`. `when` completes "... was never released", such as "after the second allocation
 /// failed", and may be empty.
 void expect_no_leaks(const std::string& when = "");
+[[noreturn]] void reject_leak(const sim::Resource& resource, const std::string& when);
 
 /// Rule `returned-before-done`: the host has synchronised with all the work that the answer queued.
 /// Call it before the grader itself waits for anything.

@@ -19,6 +19,11 @@ Note note_at(const Where& where, const std::string& text) {
   return {.text = text, .stack = where.stack, .symbol = where.symbol};
 }
 
+/// The test of a whole program has no trace. It must leave the file to the program's process.
+std::uint64_t trace_expectation(bool holds) {
+  return answer_is_loaded() ? sim::trace_expectation(holds) : 0;
+}
+
 /// The first error is usually the cause of whatever the test went on to notice.
 std::optional<Note> first_failed_call() {
   if (!on_simulator()) return std::nullopt;
@@ -51,7 +56,7 @@ void report_mistake(const Mistake& mistake) {
   report_finding({.notes = notes,
                   .why = mistake.why,
                   .expectation = mistake.rule,
-                  .id = sim::trace_expectation(false)});
+                  .id = trace_expectation(false)});
 }
 
 void reject(const Mistake& mistake) {
@@ -63,7 +68,7 @@ void reject(const Mistake& mistake) {
 
 void expect(bool holds, const Mistake& mistake) {
   if (!holds) reject(mistake);
-  sim::trace_expectation(true);
+  trace_expectation(true);
   SUCCEED();
 }
 

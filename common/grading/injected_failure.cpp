@@ -64,12 +64,14 @@ sim::Call InjectedFailure::call() const {
   return call_;
 }
 
+bool may_be_made_to_fail(const sim::Call& call, const std::vector<std::string>& spared) {
+  return call.name == call.made_by && is_from_answer(call.stack) &&
+         !is_answer_call(call, clean_up_calls) && !is_answer_call(call, spared);
+}
+
 void with_each_call_failing(const std::function<void(const InjectedFailure&)>& attempt,
                             const std::vector<std::string>& spared) {
-  const auto may_fail = [&](const sim::Call& call) {
-    return call.name == call.made_by && is_from_answer(call.stack) &&
-           !is_answer_call(call, clean_up_calls) && !is_answer_call(call, spared);
-  };
+  const auto may_fail = [&](const sim::Call& call) { return may_be_made_to_fail(call, spared); };
   for (int nth = 1;; ++nth) {
     const InjectedFailure failure(may_fail, nth, CUDA_ERROR_UNKNOWN);
     attempt(failure);

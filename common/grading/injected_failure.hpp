@@ -43,6 +43,9 @@ class InjectedFailure {
   std::atomic<bool> happened_{false};
 };
 
+/// Whether the answer wrote this call, and it is neither a clean-up nor in `spared`.
+bool may_be_made_to_fail(const sim::Call& call, const std::vector<std::string>& spared);
+
 /// Runs `attempt` with the answer's first call failing, then with its second, and so on. In the
 /// last attempt no call fails. Calls that only clean up never fail, nor do those in `spared`.
 void with_each_call_failing(const std::function<void(const InjectedFailure&)>& attempt,

@@ -32,21 +32,32 @@ std::atomic<bool> answer_loading{false};
 
 void load_modules() {
   reference_table = load_calls_table(setting("HOSTSIDE_REFERENCE"));
-  answer_path = setting("HOSTSIDE_ANSWER");
-  answer_loading = true;
-  answer_table = load_calls_table(answer_path);
-  answer_code = code_range_of(answer_path);
-  answer_loading = false;
+  answer_table = load_answer(setting("HOSTSIDE_ANSWER"));
 }
 
+const void* load_answer(const std::string& path) {
+  answer_path = path;
+  answer_loading = true;
+  const void* const exported = load_calls_table(answer_path);
+  answer_code = code_range_of(answer_path);
+  answer_loading = false;
+  return exported;
+}
+
+bool answer_is_loaded() { return !answer_path.empty(); }
+
+void set_answer_code(const CodeRange& code) { answer_code = code; }
+
 const void* answer_calls_table() {
-  answer_used = true;
+  note_answer_used();
   return answer_table;
 }
 
 const void* reference_calls_table() { return reference_table; }
 
 bool answer_was_used() { return answer_used; }
+
+void note_answer_used() { answer_used = true; }
 
 std::optional<std::uintptr_t> offset_in_answer(std::uintptr_t address) {
   // The answer's global constructors run, and may crash, before dlopen has told us where it is.

@@ -93,6 +93,8 @@ void lower_verdict(Verdict verdict) {
   }
 }
 
+bool has_failed() { return *verdict_so_far != Verdict::passed; }
+
 void finish() {
   constexpr std::array names{"passed", "failed", "unsupported", "error"};
   const Verdict verdict = *verdict_so_far;
@@ -111,5 +113,7 @@ void give_up(const std::string& reason) {
 }
 
 bool is_test_process() { return getpid() == test_process; }
+
+void take_over_report() { test_process = getpid(); }
 
 }  // namespace hostside::grading

@@ -26,6 +26,8 @@ void report_line(std::string_view line);
 /// Makes the verdict at least this bad.
 void lower_verdict(Verdict verdict);
 
+[[nodiscard]] bool has_failed();
+
 /// Writes the verdict and ends the process at once: a hung kernel must not hold up the exit.
 [[noreturn]] void finish();
 
@@ -34,5 +36,8 @@ void lower_verdict(Verdict verdict);
 
 /// False in a child that the answer forked.
 bool is_test_process();
+
+/// For a child that the test forked, to run a whole program.
+void take_over_report();
 
 }  // namespace hostside::grading

@@ -39,6 +39,8 @@ bool could_release(std::string_view call, sim::Resource::Kind kind) {
   }
 }
 
+}  // namespace
+
 std::vector<sim::Resource> leaked_resources(sim::Inspector& inspector) {
   std::vector<sim::Resource> left = inspector.resources();
   // The destructor of a global that is older than cuInit finds the driver gone. It did its part.
@@ -48,8 +50,6 @@ std::vector<sim::Resource> leaked_resources(sim::Inspector& inspector) {
   }
   return left;
 }
-
-}  // namespace
 
 void report_leaks(sim::Inspector& inspector) {
   std::map<sim::CallStack, std::vector<sim::Resource>> by_place;

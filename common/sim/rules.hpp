@@ -94,6 +94,7 @@ enum class Rule : std::uint8_t {
   disk_limit,
   build_error,
   missing_file,
+  nothing_written,
   not_checked_on_gpu,
   expectation,
 };
@@ -283,6 +284,7 @@ inline constexpr auto rule_table = std::to_array<RuleEntry>({
   {Rule::disk_limit, "disk-limit", RuleKind::ending, "a confined answer wrote too much to files"},
   {Rule::build_error, "build-error", RuleKind::not_run, "an answer does not compile or link"},
   {Rule::missing_file, "missing-file", RuleKind::not_run, "an answer's file cannot be found or read"},
+  {Rule::nothing_written, "nothing-written", RuleKind::not_run, "a project's file has no code yet"},
   {Rule::not_checked_on_gpu, "not-checked-on-gpu", RuleKind::not_run,
    "a check that needs the simulator was left out on a GPU"},
   {Rule::expectation, "", RuleKind::expectation, "each test gives its own name to what it expects"},

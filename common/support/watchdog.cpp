@@ -1,5 +1,6 @@
 #include "common/support/watchdog.hpp"
 
+#include <algorithm>
 #include <csignal>
 
 #include "common/support/fair_clock.hpp"
@@ -56,8 +57,11 @@ class Supervision {
     if (now - checked_ < tick) return false;
     clock_.advance(Seconds(now - std::exchange(checked_, now)).count(),
                    read_process_times(child_.pid()));
-    const std::vector<TreeProcess> alone = process_tree(child_.pid(), 0);
-    const std::size_t resident = alone.empty() ? 0 : alone.front().resident_bytes;
+    // A test runs a whole program in a child, so the largest of the first few processes counts.
+    std::size_t resident = 0;
+    for (const TreeProcess& process : process_tree(child_.pid(), 1)) {
+      resident = std::max(resident, process.resident_bytes);
+    }
 
     if (outcome_.limit != Limit::none) {
       const bool still_growing = resident / 3 > watchdog_.resident_bytes / 2;

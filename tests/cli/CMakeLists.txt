@@ -23,7 +23,8 @@ block()
   endforeach()
 endblock()
 
-foreach(course_and_lesson fixture/91_host fixture/92_device "${scaffold}/93_scaffold")
+foreach(course_and_lesson fixture/91_host fixture/92_device "${scaffold}/93_scaffold"
+        project_fixture/94_program)
   cmake_path(ABSOLUTE_PATH course_and_lesson)
   cmake_path(GET course_and_lesson PARENT_PATH course)
   cmake_path(GET course_and_lesson FILENAME lesson)
@@ -57,6 +58,7 @@ target_compile_definitions(cli_end_to_end_tests PRIVATE
   "TEMPLATES_DIR=\"${templates}\""
   "SCAFFOLD_DIR=\"${scaffold}\""
   "FIXTURE_DIR=\"${CMAKE_CURRENT_SOURCE_DIR}/fixture\""
+  "PROJECT_FIXTURE_DIR=\"${CMAKE_CURRENT_SOURCE_DIR}/project_fixture\""
   "FAKE_DRIVER_DIR=\"$<TARGET_FILE_DIR:cli_fake_driver>\"")
 
 add_library(cli_faulty_disk MODULE EXCLUDE_FROM_ALL end_to_end/faulty_disk.cpp)

@@ -4,6 +4,7 @@
 
 #include "common/cli/compile/build_failure.hpp"
 #include "common/cli/compile/diagnostics.hpp"
+#include "common/course/source_text.hpp"
 
 namespace hostside::cli {
 namespace {
@@ -23,10 +24,12 @@ CompileJob compile_job_of(const Recipe& recipe, const Answer& answer, Warnings w
                  .folder = recipe.source_dir,
                  .file = is_solution ? exercise.solution_file() : exercise.student_file(),
                  .include_folders = {recipe.source_dir}};
+  const fs::path adapter = fs::exists(recipe.source_dir / exercise.adapter())
+                               ? exercise.adapter()
+                               : "common/grading/program_export.hpp";
   job.text =
       fmt::format("{}\n\n#line 1 \"{}\"\n#define HOSTSIDE_BUILDING_ANSWER\n#include \"{}\"\n",
-                  answer_text(answer, job.file), adapter_line_name,
-                  (exercise.test_folder() / "adapter.hpp").string());
+                  answer_text(answer, job.file), adapter_line_name, adapter.string());
 
   if (is_solution) job.include_folders.push_back(recipe.source_dir / job.file.parent_path());
   job.include_folders.push_back(recipe.source_dir / exercise.student_file().parent_path());
@@ -45,6 +48,12 @@ CompileJob compile_job_of(const Recipe& recipe, const Answer& answer, Warnings w
 AnswerModule build_module(const Recipe& recipe, const Answer& answer, Warnings warnings,
                           const std::function<void()>& await_libraries) {
   if (answer.problem != Answer::Problem::none) return {.failure = explain_bad_file(answer)};
+  if (answer.exercise.kind == Exercise::Kind::project && !has_code(answer.source)) {
+    return {.failure = Finding{Rule::nothing_written,
+                               {{.text = "nothing is written yet", .line = 1}},
+                               "This exercise is a project. The comment in the file says what to "
+                               "build. Write your code below it, and pass the tests one by one."}};
+  }
   CompileJob job = compile_job_of(recipe, answer, warnings);
   const ObjectFile object = compile_cached(recipe, job);
   if (object.path.empty()) {

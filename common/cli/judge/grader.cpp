@@ -117,7 +117,9 @@ Result Grader::grade(const Answer& answer, const GradeOptions& options) const {
 
   if (module.failure) {
     guess_line(*module.failure, answer, recipe_);
-    return not_run({.status = Status::build_error, .findings = {*module.failure}});
+    const bool is_empty = module.failure->rule == Rule::nothing_written;
+    return not_run(
+        {.status = is_empty ? Status::failed : Status::build_error, .findings = {*module.failure}});
   }
   const AnswerModule reference = pending_reference.get();
   if (reference.failure) {

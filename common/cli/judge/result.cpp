@@ -11,6 +11,14 @@ const TestResult* Result::first_failure() const {
   return nullptr;
 }
 
+const Finding* Result::first_warning() const {
+  for (const TestResult& test : tests) {
+    const auto found = std::ranges::find_if(test.warnings, &Finding::line);
+    if (found != test.warnings.end()) return &*found;
+  }
+  return nullptr;
+}
+
 Status Result::status() const {
   if (const TestResult* failure = first_failure()) return failure->status;
   return tests.empty() ? Status::not_graded : Status::passed;

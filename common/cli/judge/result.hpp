@@ -44,6 +44,8 @@ struct Result {
   std::string gpu_remark;  ///< what a pass or failure on the GPU adds to the simulator's pass
 
   const TestResult* first_failure() const;
+  /// The first warning that has a line in the answer.
+  const Finding* first_warning() const;
   Status status() const;
   int points() const;
   bool is_course_fault() const;

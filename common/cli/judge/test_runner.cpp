@@ -53,6 +53,7 @@ Command TestRunner::command_for(const TestCase& test, const fs::path& scratch) c
                                 std::to_string(test.index)},
                   .environment = backend_environment(recipe, backend),
                   .folder = scratch};
+  command.environment["HOSTSIDE_EXERCISE"] = answer.exercise.name();
   command.environment["HOSTSIDE_ANSWER"] = module.file;
   command.environment["HOSTSIDE_REFERENCE"] = reference;
   command.environment["HOSTSIDE_IS_SOLUTION"] = reference == module.file ? "1" : "0";

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "common/cli/output/link.hpp"
+#include "common/course/lesson_pages.hpp"
 
 namespace hostside::cli {
 namespace {
@@ -36,14 +37,16 @@ std::string with_title(const std::string& start, std::size_t column, const std::
 std::string exercise_heading(const Recipe& recipe, const Exercises& exercises, std::size_t index,
                              const Style& style) {
   const Exercise& exercise = exercises[index];
-  const std::string title =
-      fmt::format("Exercise {} of {}: {}", index + 1, exercises.size(), exercise.title);
+  const std::string title = fmt::format(
+      "Exercise {} of {}{}: {}", index + 1, exercises.size(),
+      exercise.kind == Exercise::Kind::drill ? "" : fmt::format(", a {}", name_of(exercise.kind)),
+      exercise.title);
   std::string text;
   for (const std::string& line : split_lines(wrap(title, "", style.width))) {
     text += style.paint(Colour::bold, line) + '\n';
   }
   return fmt::format("{}  Lesson: {}\n  Edit:   {}\n", text,
-                     link_to(recipe, exercise.readme(), 0, style),
+                     link_to(recipe, page_of(recipe.source_dir, exercise), 0, style),
                      link_to(recipe, exercise.student_file(), 0, style));
 }
 
@@ -66,8 +69,9 @@ std::string exercise_row(const Exercises& exercises, std::size_t index, const St
                          const Style& style) {
   std::size_t name_width = 0;
   for (const Exercise& other : exercises) name_width = std::max(name_width, other.name().size());
-  const std::string start = fmt::format("{} {}/{}  ", standing_column(standing, style),
-                                        standing.score.points, standing.score.max_points);
+  const std::string points = fmt::format("{}/{}", standing.score.points, standing.score.max_points);
+  const std::string start = fmt::format("{} {:<5} {:<7} ", standing_column(standing, style), points,
+                                        name_of(exercises[index].kind));
   return with_title(start + exercises[index].name(), columns_of(start) + name_width + 2,
                     exercises[index].title, style);
 }

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "common/cli/output/link.hpp"
+#include "common/course/lesson_pages.hpp"
 
 namespace hostside::cli {
 namespace {
@@ -100,8 +101,9 @@ class FailureText {
 
   std::string reading() const {
     const std::string& anchor = failure_.test.read;
-    return "Read: " + link_to(recipe_, result_.answer.exercise.readme(), 0, style_) +
-           (anchor.empty() ? "" : "#" + anchor);
+    const fs::path page =
+        page_with_heading(recipe_.source_dir, result_.answer.exercise.lesson, anchor);
+    return "Read: " + link_to(recipe_, page, 0, style_) + (anchor.empty() ? "" : "#" + anchor);
   }
 
   std::string directions() const {

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "common/cli/output/link.hpp"
+#include "common/course/lesson_pages.hpp"
 #include "common/course/starter.hpp"
 #include "common/support/error.hpp"
 #include "common/support/watchdog.hpp"
@@ -113,7 +114,8 @@ std::string explained_difference(const Recipe& recipe, const Answer& answer, con
     text += '\n' + link_to(recipe, answer.file, first->number, style) + '\n';
     text += hunk_text(hunk, style);
   }
-  return text + "\nRead: " + link_to(recipe, answer.exercise.readme(), 0, style) + '\n';
+  return text +
+         "\nRead: " + link_to(recipe, page_of(recipe.source_dir, answer.exercise), 0, style) + '\n';
 }
 
 }  // namespace hostside::cli

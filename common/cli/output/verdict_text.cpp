@@ -18,12 +18,10 @@ std::string label_of(Status status) {
 
 /// The first warning. It is shown only after a pass, when there is nothing more urgent to say.
 std::string warning_text(const Result& result) {
-  for (const TestResult& test : result.tests) {
-    const auto found = std::ranges::find_if(test.warnings, &Finding::line);
-    if (found == test.warnings.end() || result.status() != Status::passed) continue;
-    return fmt::format("Warning, line {}: {}. {}", found->line(), found->notes[0].text, found->why);
-  }
-  return {};
+  const Finding* warning = result.first_warning();
+  if (warning == nullptr || result.status() != Status::passed) return {};
+  return fmt::format("Warning, line {}: {}. {}", warning->line(), warning->notes[0].text,
+                     warning->why);
 }
 
 std::string remarks(const Result& result, const Style& style) {

@@ -17,7 +17,7 @@ WatchSession::WatchSession(const Recipe& recipe, const Exercises& exercises,
   for (std::size_t i = 0; i < exercises.size(); ++i) {
     state_.standings.push_back(standing_of(progress_, answers_[i]));
   }
-  open_unfinished_from(0);
+  resume_from(0);
 }
 
 void WatchSession::poll() {
@@ -59,6 +59,25 @@ void WatchSession::open_unfinished_from(std::size_t first) {
   end_ = WatchEnd::all_passed;
 }
 
+void WatchSession::resume_from(std::size_t first) {
+  while (first < state_.exercises.size() && (state_.has_passed(first) || is_left_behind(first)))
+    ++first;
+  open_unfinished_from(first);
+}
+
+/// Whether the student has gone past it: a hunt or a project that they skipped, or an exercise that
+/// an update added. Those come at the end.
+bool WatchSession::is_left_behind(std::size_t index) const {
+  const Exercises& exercises = state_.exercises;
+  const bool was_graded = progress_.find(exercises[index].id()) != nullptr;
+  if (was_graded && exercises[index].kind == Exercise::Kind::drill) return false;
+  for (std::size_t later = index + 1; later < exercises.size(); ++later) {
+    const Progress::Entry* entry = progress_.find(exercises[later].id());
+    if (entry != nullptr && entry->score.status == Status::passed) return true;
+  }
+  return false;
+}
+
 void WatchSession::grade_current() {
   move_on_if_passed_ = false;
   scroll_to_result_ = false;
@@ -96,7 +115,7 @@ void WatchSession::take_result(const Result& result) {
   }
   state_.notices.push_back(result.answer.exercise.id() + " passes already.");
   const Mode mode = state_.mode;
-  open_unfinished_from(state_.current + 1);
+  resume_from(state_.current + 1);
   if (mode == Mode::list) state_.mode = mode;
 }
 

@@ -13,7 +13,7 @@ enum class WatchEnd { quit, all_passed };
 /// What saves, results and keys do to the watch screen.
 class WatchSession {
  public:
-  /// Opens the first unfinished exercise.
+  /// Opens the exercise at which the student stopped.
   WatchSession(const Recipe& recipe, const Exercises& exercises, const GradeOptions& options,
                Screen& screen);
 
@@ -30,6 +30,8 @@ class WatchSession {
 
   void open(std::size_t index);
   void open_unfinished_from(std::size_t first);
+  void resume_from(std::size_t first);
+  bool is_left_behind(std::size_t index) const;
   void grade_current();
   void take_saves(const std::vector<std::size_t>& saved);
   void take_result(const Result& result);

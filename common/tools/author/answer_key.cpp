@@ -20,11 +20,11 @@ void read_failure(const TomlTable& entry, KnownAnswer& answer) {
   answer.status = status_named(status).value_or(Status::failed);
 }
 
-KnownAnswer read_edited_answer(const TomlTable& entry, KnownAnswer::Kind kind,
-                               const std::vector<KnownAnswer>& earlier) {
+KnownAnswer read_edited_answer(const fs::path& folder, const TomlTable& entry,
+                               KnownAnswer::Kind kind, const std::vector<KnownAnswer>& earlier) {
   const bool wrong = kind == KnownAnswer::Kind::wrong;
-  if (wrong) entry.allow_only({"name", "mistake", "breaks", "rule", "status", "edits"});
-  if (!wrong) entry.allow_only({"name", "method", "warning", "edits"});
+  if (wrong) entry.allow_only({"name", "mistake", "breaks", "rule", "status", "file", "edits"});
+  if (!wrong) entry.allow_only({"name", "method", "warning", "file", "edits"});
   const char* description = wrong ? "mistake" : "method";
   if (entry.text(description).empty()) entry.reject(description, "must not be empty");
 
@@ -37,11 +37,13 @@ KnownAnswer read_edited_answer(const TomlTable& entry, KnownAnswer::Kind kind,
   }
   if (wrong) read_failure(entry, answer);
   if (entry.has("warning")) answer.warning = entry.text("warning");
+  if (entry.has("file")) answer.file = folder / "answers" / entry.text("file");
   for (const TomlTable& edit : entry.tables("edits")) {
     edit.allow_only({"find", "replace"});
     answer.edits.push_back({edit.text("find"), edit.text("replace")});
   }
-  if (answer.edits.empty()) entry.reject("edits", "must hold at least one edit");
+  if (answer.edits.empty() && answer.file.empty())
+    entry.reject("edits", "must hold at least one edit");
   return answer;
 }
 
@@ -58,10 +60,10 @@ std::vector<KnownAnswer> load_answer_key(const fs::path& path) {
   key.table("starter").allow_only({"rule", "status"});
   read_failure(key.table("starter"), answers.back());
   for (const TomlTable& entry : key.tables("alternative")) {
-    answers.push_back(read_edited_answer(entry, Kind::alternative, answers));
+    answers.push_back(read_edited_answer(path.parent_path(), entry, Kind::alternative, answers));
   }
   for (const TomlTable& entry : key.tables("wrong")) {
-    answers.push_back(read_edited_answer(entry, Kind::wrong, answers));
+    answers.push_back(read_edited_answer(path.parent_path(), entry, Kind::wrong, answers));
   }
   return answers;
 }

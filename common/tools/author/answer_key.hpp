@@ -23,8 +23,11 @@ struct KnownAnswer {
   std::string rule;
   std::string breaks;   ///< Words of the contract, if a wrong answer breaks that.
   std::string warning;  ///< The rule of the warning that a right answer must get, if any.
+  fs::path file;        ///< What `edits` apply to, if that is not the solution.
   std::vector<Edit> edits;
 
+  /// Whether answers.toml lists it, beside the solution and the starter.
+  bool is_listed() const { return kind == Kind::alternative || kind == Kind::wrong; }
   bool is_right() const { return status == Status::passed; }
 };
 

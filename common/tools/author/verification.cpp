@@ -6,7 +6,7 @@
 #include <functional>
 
 #include "common/cli/compile/submission.hpp"
-#include "common/course/headings.hpp"
+#include "common/course/lesson_pages.hpp"
 #include "common/course/source_text.hpp"
 #include "common/course/starter.hpp"
 #include "common/support/error.hpp"
@@ -20,33 +20,31 @@ std::string words_only(std::string text) {
   return text;
 }
 
-std::string first_warning(const Result& result) {
-  for (const TestResult& test : result.tests) {
-    const auto found = std::ranges::find_if(test.warnings, &Finding::line);
-    if (found != test.warnings.end()) return std::string(found->name());
-  }
-  return {};
-}
-
 }  // namespace
 
-Strings gaps_in(const Exercise& exercise, const std::vector<KnownAnswer>& key,
-                const std::vector<TestCase>& tests, const std::string& readme) {
+Strings gaps_in(const Recipe& recipe, const Exercise& exercise, const std::vector<KnownAnswer>& key,
+                const std::vector<TestCase>& tests) {
   Strings gaps;
   const auto require = [&](std::ptrdiff_t found, std::ptrdiff_t least, std::string_view noun) {
     if (found < least)
       gaps.push_back(fmt::format("has {}, and needs at least {}", counted(found, noun), least));
   };
   require(std::ssize(exercise.hints), 3, "hint");
-  require(std::ranges::count(key, KnownAnswer::Kind::wrong, &KnownAnswer::kind), 3, "wrong answer");
+  require(std::ranges::count(key, KnownAnswer::Kind::wrong, &KnownAnswer::kind),
+          exercise.kind == Exercise::Kind::project ? 5 : 3, "wrong answer");
   require(std::ranges::count(key, KnownAnswer::Kind::alternative, &KnownAnswer::kind), 1,
           "alternative");
 
-  const Strings anchors = heading_anchors(readme);
+  for (const Exercise& other : load_exercises(recipe.source_dir)) {
+    if (other.title != exercise.title || other.id() == exercise.id()) continue;
+    gaps.push_back("has the same title as " + other.id());
+  }
   for (const TestCase& test : tests) {
-    if (has(anchors, test.read)) continue;
-    gaps.push_back(fmt::format("the test \"{}\" cites #{}, which is not a heading of {}", test.name,
-                               test.read, exercise.readme().string()));
+    const auto pages = pages_with_heading(recipe.source_dir, exercise.lesson, test.read);
+    if (pages.size() == 1) continue;
+    gaps.push_back(fmt::format("the test \"{}\" cites #{}, which is {} of {}", test.name, test.read,
+                               pages.empty() ? "not a heading" : "a heading on several pages",
+                               exercise.readme().parent_path().string()));
   }
   return gaps;
 }
@@ -58,10 +56,12 @@ Answer realise(const Recipe& recipe, const Exercise& exercise, const KnownAnswer
     throw SetupError(fmt::format("this `breaks` does not occur in the starter:\n{}", known.breaks));
   }
   const fs::path folder = recipe.build_dir / "verify" / exercise.name() / known.name;
-  write_file(folder / exercise.lesson / exercise.file,
-             known.kind == KnownAnswer::Kind::starter
-                 ? versions.starter
-                 : apply_edits(versions.solution, known.edits));
+  std::string source = versions.starter;
+  if (known.is_listed()) {
+    source = known.file.empty() ? versions.solution : read_file(known.file);
+    if (!known.edits.empty()) source = apply_edits(source, known.edits);
+  }
+  write_file(folder / exercise.lesson / exercise.file, source);
   Answer answer = Submission(folder).answer_to(exercise);
   answer.submission = recipe.display_path(folder);
   return answer;
@@ -78,7 +78,8 @@ std::string mismatch(const KnownAnswer& known, const Result& result) {
                        describe(result.status(), rule));
   }
   if (failure == nullptr) {
-    const std::string warning = first_warning(result);
+    const std::string warning =
+        result.first_warning() == nullptr ? "" : result.first_warning()->name();
     const bool is_judged = known.kind == KnownAnswer::Kind::solution || !known.warning.empty();
     // A GPU gives no warnings.
     if (!is_judged || warning == known.warning || result.backend == Backend::gpu) return {};

@@ -6,9 +6,10 @@
 /// The checks of `./course verify`.
 namespace hostside::cli {
 
-/// What an exercise lacks: hints, known answers, or the headings that its tests cite.
-Strings gaps_in(const Exercise& exercise, const std::vector<KnownAnswer>& key,
-                const std::vector<TestCase>& tests, const std::string& readme);
+/// What an exercise lacks: hints, known answers, a title of its own, or the headings that its tests
+/// cite.
+Strings gaps_in(const Recipe& recipe, const Exercise& exercise, const std::vector<KnownAnswer>& key,
+                const std::vector<TestCase>& tests);
 
 /// Writes the answer out under build/verify/, where an author can open it and replay it.
 Answer realise(const Recipe& recipe, const Exercise& exercise, const KnownAnswer& known);

@@ -66,8 +66,13 @@ int debug_first_failure(const Recipe& recipe, const GradeRequest& request) {
     }
     print(full_verdict(result, recipe, Style::of_stdout()) + '\n');
     if (result.is_course_fault()) return exit_setup_error;
-    if (failure->status == Status::build_error) {
+    if (failure->test.name.empty()) {
       tell("No test could run, so there is nothing to debug.");
+    } else if (!fs::exists(recipe.source_dir / exercise.adapter())) {
+      tell(
+          fmt::format("This exercise is a whole program. Debug it with an input of your own:\n"
+                      "./course run {} --gdb -- ARGUMENTS",
+                      shell_quoted(as_seen_from_here(result.answer.file))));
     } else {
       debug_test(recipe, grader, result, *failure);
     }

@@ -34,8 +34,7 @@ class Verifier {
   /// Says nothing where nothing is missing.
   Check check_completeness(const Exercise& exercise, const std::vector<KnownAnswer>& key) const {
     Check check;
-    const std::string readme = try_read_file(recipe_.source_dir / exercise.readme()).value_or("");
-    for (const std::string& gap : gaps_in(exercise, key, grader_.tests_of(exercise), readme)) {
+    for (const std::string& gap : gaps_in(recipe_, exercise, key, grader_.tests_of(exercise))) {
       check = {Check::Mark::bad, check.text + line(Check::Mark::bad, exercise.id(), gap).text};
     }
     return check;
@@ -43,7 +42,7 @@ class Verifier {
 
   Check check_answer(const Exercise& exercise, const KnownAnswer& known) const {
     const char* edited_kind = known.is_right() ? "alternative " : "wrong ";
-    const char* kind = known.edits.empty() ? "" : edited_kind;
+    const char* kind = known.is_listed() ? edited_kind : "";
     const std::string subject = fmt::format("{} {}{}", exercise.id(), kind, known.name);
     Answer answer;
     try {
@@ -114,7 +113,7 @@ int verify_command(const Recipe& recipe, Arguments& arguments) {
       for (const KnownAnswer& known : key) {
         // A wrong answer may hang, and must never do so on a GPU.
         if (on_gpu && !known.is_right()) continue;
-        if (options.quick && !known.edits.empty()) continue;
+        if (options.quick && known.is_listed()) continue;
         jobs.emplace_back([&, known] { return verifier.check_answer(exercise, known); });
       }
       jobs.emplace_back([&, key] { return verifier.check_completeness(exercise, key); });

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "common/course/lesson_pages.hpp"
+
 namespace hostside::cli {
 namespace {
 
@@ -26,7 +28,8 @@ std::string headline_of(const Finding& finding) {
 
 std::string where_to_read(const Recipe& recipe, const RuleEntry& rule) {
   if (rule.lesson.empty()) return {};
-  const fs::path readme = recipe.source_dir / "lessons" / rule.lesson / "README.md";
+  const fs::path readme = recipe.source_dir / page_with_heading(recipe.source_dir, rule.lesson,
+                                                                std::string(rule.section));
   return fmt::format("  Read: {}#{}\n", as_seen_from_here(readme), rule.section);
 }
 

@@ -4,7 +4,7 @@
 
 #include <catch2/catch_test_macros.hpp>
 
-#include "common/course/headings.hpp"
+#include "common/course/lesson_pages.hpp"
 #include "common/support/files.hpp"
 
 namespace hostside::cli {
@@ -12,9 +12,8 @@ namespace hostside::cli {
 TEST_CASE("each section that a rule sends a student to is in its lesson") {
   for (const RuleEntry& rule : rule_table) {
     if (rule.lesson.empty()) continue;
-    const fs::path readme = fs::path(CHECKOUT_DIR) / "lessons" / rule.lesson / "README.md";
-    INFO(rule.name << " cites " << readme << " at " << rule.section);
-    CHECK(has(heading_anchors(read_file(readme)), rule.section));
+    INFO(rule.name << " cites " << rule.lesson << " at " << rule.section);
+    CHECK(pages_with_heading(CHECKOUT_DIR, rule.lesson, std::string(rule.section)).size() == 1);
   }
 }
 
