@@ -20,8 +20,9 @@ include(DeviceCode)
 enable_testing()
 
 add_subdirectory(common/sim)
-add_subdirectory(common/grading)
+# Ninja starts units of equal rank in this order. A long one that starts last leaves a core idle.
 add_subdirectory(common/cli)
+add_subdirectory(common/grading)
 add_subdirectory(common/tools)
 include(package/Install)
 if(HOSTSIDE_COURSE)

@@ -41,5 +41,11 @@ target_compile_options(hostside_options INTERFACE
   "$<$<COMPILE_LANGUAGE:CXX>:${host_flags}>"
   "$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=${host_flags_for_nvcc}>")
 
+# For the largest units. g++ then collects its garbage once at most, which saves a twelfth of its time
+# and costs 0.3 GB.
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+  set(HOSTSIDE_LARGE_UNIT_FLAGS --param=ggc-min-heapsize=1048576)
+endif()
+
 # LD_LIBRARY_PATH picks the simulator, and it outranks DT_RUNPATH but not the older DT_RPATH.
 target_link_options(hostside_options INTERFACE "LINKER:--enable-new-dtags")

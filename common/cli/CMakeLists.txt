@@ -3,7 +3,7 @@
 hostside_glob(sources ../support/*.cpp ../course/*.cpp */*.cpp)
 add_library(hostside_cli STATIC ${sources})
 set_target_properties(hostside_cli PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
-target_compile_options(hostside_cli PUBLIC -O0)
+target_compile_options(hostside_cli PUBLIC -O0 PRIVATE ${HOSTSIDE_LARGE_UNIT_FLAGS})
 target_link_libraries(hostside_cli
   PUBLIC hostside_options fmt::fmt nlohmann_json::nlohmann_json Threads::Threads
   PRIVATE cpptrace::cpptrace ${CMAKE_DL_LIBS})

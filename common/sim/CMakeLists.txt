@@ -8,7 +8,8 @@ function(hostside_add_simulator_unit name flags)
   target_include_directories(${name} SYSTEM PUBLIC ${CUDAToolkit_INCLUDE_DIRS})
   target_include_directories(${name} PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/api")
   # Arithmetic must round exactly as its instruction says.
-  target_compile_options(${name} PRIVATE ${flags} -fno-semantic-interposition -ffp-contract=off)
+  target_compile_options(${name} PRIVATE ${flags} -fno-semantic-interposition -ffp-contract=off
+                         ${HOSTSIDE_LARGE_UNIT_FLAGS})
   set_target_properties(${name} PROPERTIES
     UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0 VISIBILITY_INLINES_HIDDEN ON)
 endfunction()

@@ -1,7 +1,5 @@
 #include "common/sim/api/call.hpp"
 
-#include <execinfo.h>
-
 #include <algorithm>
 #include <array>
 #include <exception>
@@ -25,15 +23,6 @@ namespace {
 std::string_view name_as_written(std::string_view symbol) {
   symbol.remove_prefix(symbol.find_first_not_of('_'));
   return symbol.substr(0, symbol.find('_'));
-}
-
-StackId current_stack() {
-  std::array<void*, 40> frames{};
-  const auto depth = static_cast<std::size_t>(backtrace(frames.data(), frames.size()));
-  std::array<std::uintptr_t, frames.size()> addresses{};
-  std::ranges::transform(frames, addresses.begin(),
-                         [](void* frame) { return reinterpret_cast<std::uintptr_t>(frame); });
-  return intern_stack(std::span(addresses).first(depth));
 }
 
 void require_driver_state(CallKind kind) {

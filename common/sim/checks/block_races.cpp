@@ -179,7 +179,8 @@ void BlockRaces::record_alike(const Target& target, exec::LaneMask lanes, const 
   if (unwritten != 0 && access.kind != exec::AccessKind::write && allocation != nullptr &&
       allocation->kind == MemoryKind::device && allocation->variable.empty()) {
     const unsigned lane = exec::first_lane(unwritten);
-    checker_.on_uninitialised_read(now.in_lane(lane), *allocation, target.offset(lane));
+    checker_.on_uninitialised_read(now.in_lane(lane), *allocation, target.history,
+                                   target.offset(lane));
   }
 }
 

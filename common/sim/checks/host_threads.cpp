@@ -43,10 +43,17 @@ void HostThreads::on_atomic(std::uintptr_t address, HostAccess access) {
   if (is_write(access)) {
     const Clock released =
         access == HostAccess::release_write ? thread.release() : thread.at_release_fence;
-    if (!released.empty()) released_at_[address].join(released);
+    if (released.empty()) return;
+    Released& at_address = released_at_[address];
+    at_address.clock.join(released);
+    if (thread.releases_to_note > 0 && may_race()) {
+      --thread.releases_to_note;
+      at_address.hand_over = {host_task, thread.number, thread.time, current_stack()};
+    }
   } else if (const auto released = released_at_.find(address); released != released_at_.end()) {
-    (access == HostAccess::acquire_read ? thread.known : thread.after_acquire_fence)
-        .join(released->second);
+    const auto& [clock, hand_over] = released->second;
+    (access == HostAccess::acquire_read ? thread.known : thread.after_acquire_fence).join(clock);
+    if (hand_over.task != 0 && hand_over.block != thread.number) thread.hand_over = hand_over;
   }
 }
 

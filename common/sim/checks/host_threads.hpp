@@ -2,6 +2,7 @@
 
 #include <pthread.h>
 
+#include <array>
 #include <atomic>
 #include <cstdint>
 #include <deque>
@@ -33,6 +34,20 @@ struct ThreadClock {
   std::optional<std::uint64_t> waiting_call;  ///< The serial of its last call that waited,
   Clock before_waiting_call;                  ///< and what it knew when it made that call.
   Life life = Life::running;
+
+  /// @name Only for the notes of findings.
+  /// @{
+  struct Wait {
+    Origin origin;
+    std::uint32_t time = 0;
+    std::uint64_t devices = 0;  ///< One bit for each device whose work it waited for.
+  };
+  std::array<Wait, 8> recent_waits{};
+  std::size_t wait_count = 0;
+  Stamp hand_over;  ///< The last release that it acquired from a thread that had just queued work.
+  int releases_to_note = 0;  ///< Taking a stack is slow, so only a few after each call get one.
+  StackId detached_at = 0;
+  /// @}
 
   [[nodiscard]] Actor actor() const { return host_actor(number); }
   /// All that it has done and knows, for others to acquire.
@@ -66,6 +81,7 @@ class HostThreads {
   /// The main thread's number, if the id is not known.
   std::uint32_t thread_with_id(pthread_t id);
   void has_joined(std::uint32_t number);
+  void will_detach(pthread_t id) { threads_[thread_with_id(id)].detached_at = current_stack(); }
   /// The caller is one of the course's own threads, which lives on beside the program's.
   void caller_only_helps();
   void on_host_function_queued();
@@ -79,7 +95,11 @@ class HostThreads {
   static inline std::atomic<bool> races_are_possible{false};
   std::deque<ThreadClock> threads_;
   std::unordered_map<pthread_t, std::uint32_t> by_id_;
-  std::unordered_map<std::uintptr_t, Clock> released_at_;
+  struct Released {
+    Clock clock;
+    Stamp hand_over;
+  };
+  std::unordered_map<std::uintptr_t, Released> released_at_;
   int others_running_ = 0;
   bool has_host_functions_ = false;
   bool are_one_ = false;

@@ -4,6 +4,7 @@
 
 #include "common/sim/checks/atomic_races.hpp"
 #include "common/sim/checks/data_races.hpp"
+#include "common/sim/device/context.hpp"
 #include "common/sim/device/host_thread.hpp"
 
 namespace hostside::sim {
@@ -38,6 +39,10 @@ History& history_of(Allocation& allocation) {
   return static_cast<History&>(*allocation.history);
 }
 
+std::uint64_t device_bit_of(const Task& task) {
+  return task.context == nullptr ? 0 : std::uint64_t{1} << task.context->device;
+}
+
 void Order::on_queued(Task& task) {
   task.order = std::make_unique<TaskClocks>();
   Clock& known = clocks_of(task).when_queued;
@@ -66,6 +71,9 @@ void Order::on_queued(Task& task) {
   }
   if (const auto* copy = std::get_if<CopyWork>(&task.work))
     record.is_staged = copy->staged != nullptr;
+  record.device_bit = device_bit_of(task);
+  record.hand_over = host().hand_over;
+  host().releases_to_note = 4;
   if (keeps_queue_order) record.when_queued = known;
 }
 

@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <unordered_map>
 #include <utility>
 #include <vector>
@@ -39,6 +40,8 @@ struct History : Attachment {
   Shadow shadow;
   std::unordered_map<std::size_t, std::shared_ptr<Flag>> flags;
   std::uintptr_t host_address = 0;  ///< Set once host code has used the memory.
+  /// The last fill or copy that wrote to it, and how many bytes that wrote.
+  std::optional<std::pair<Origin, std::size_t>> last_transfer;
 };
 
 History& history_of(Allocation& allocation);
@@ -56,7 +59,11 @@ struct TaskRecord {
   const exec::Kernel* kernel = nullptr;
   Clock when_queued;       ///< Only while a grader is recording.
   bool is_staged = false;  ///< A copy whose call returned once it had taken the pageable bytes.
+  std::uint64_t device_bit = 0;
+  Stamp hand_over;  ///< That of the thread that queued it.
 };
+
+std::uint64_t device_bit_of(const Task& task);
 
 struct TaskClocks : Attachment {
   Clock of_caller;    ///< What the thread that queued it knew before that call.

@@ -10,6 +10,7 @@
 #include "common/sim/checks/debug_mode.hpp"
 #include "common/sim/checks/flag_findings.hpp"
 #include "common/sim/checks/host_flag_findings.hpp"
+#include "common/sim/checks/near_misses.hpp"
 #include "common/sim/checks/shadow_access.hpp"
 #include "common/sim/checks/tile_races.hpp"
 #include "common/sim/checks/tracer.hpp"
@@ -111,6 +112,7 @@ void RaceChecker::on_awaited(Task& task) {
 void RaceChecker::on_wait(const std::vector<TaskPtr>& tasks, WaitCause cause) {
   const std::scoped_lock lock(mutex_);
   unpromised_waits_.on_wait(order_, tasks, cause);
+  if (cause == WaitCause::synchronise) remember_wait(order_, tasks);
 }
 
 void RaceChecker::on_read_of_download(StackId stack) {
@@ -141,10 +143,11 @@ void RaceChecker::on_transfer(Task& task, const Transfer& transfer) {
 
   if (warns_of_unwritten_downloads_ && is_download(task, transfer)) {
     if (const std::size_t unwritten = history.shadow.unwritten_in(transfer.offset, transfer.size)) {
-      report(
-          describe_unwritten_download(task.origin, transfer.allocation, unwritten, transfer.size));
+      report(describe_unwritten_download(task.origin, transfer.allocation, history, unwritten,
+                                         transfer.size));
     }
   }
+  if (transfer.writes && !now.blank) history.last_transfer = {task.origin, transfer.size};
   if (waits) {
     clocks.acquired.join(history.flag_at(transfer.offset)->to_device);
     for (const Clock& clock : history.flag_at(transfer.offset)->from_kernels)
@@ -288,9 +291,9 @@ void RaceChecker::on_unwritten_shared_read(std::uint32_t task, std::uint32_t blo
 }
 
 void RaceChecker::on_uninitialised_read(const Stamp& read, const Region& region,
-                                        std::size_t offset) {
+                                        const History& history, std::size_t offset) {
   if (!is_new(read, {})) return;
-  Finding finding = describe_uninitialised_read(order_, read, region, offset);
+  Finding finding = describe_uninitialised_read(order_, read, region, history, offset);
   debug_mode().add_access(finding, read, &region, offset);
   report(std::move(finding));
 }

@@ -64,7 +64,8 @@ class RaceChecker final : public Observer {
   void on_conflict(const RacingAccess& now, const RacingAccess& earlier, const Region* region,
                    std::size_t offset);
   void close_host_read(std::uint32_t thread);
-  void on_uninitialised_read(const Stamp& read, const Region& region, std::size_t offset);
+  void on_uninitialised_read(const Stamp& read, const Region& region, const History& history,
+                             std::size_t offset);
   void on_unwritten_shared_read(std::uint32_t task, std::uint32_t block, const exec::Hazard& read);
   /// Nothing, if the race is one that has been explained, or that is not the student's.
   std::optional<Finding> diagnose(const RacingAccess& now, const RacingAccess& earlier,

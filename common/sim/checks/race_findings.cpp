@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "common/sim/checks/kernel_notes.hpp"
+#include "common/sim/checks/near_misses.hpp"
 #include "common/sim/device/names.hpp"
 
 namespace hostside::sim {
@@ -17,6 +18,16 @@ void add_notes(Finding& finding, const TaskRecord& task, exec::SiteId site, std:
   // The first note says what happened. Each later one only points at a line.
   finding.notes.push_back(finding.notes.empty() ? std::move(access) : here(std::move(access)));
   if (task.kind == Operation::Kind::kernel) finding.notes.push_back(note_of_launch(task));
+}
+
+/// For a buffer that is not all written. A fill or a copy that was too short is the likely cause.
+void add_notes_of_buffer(Finding& finding, const Region& region, const History& history) {
+  if (history.last_transfer) {
+    const auto& [call, bytes] = *history.last_transfer;
+    finding.notes.push_back(
+        here(call.note(fmt::format("only {} of its {} bytes were written", bytes, region.size))));
+  }
+  finding.notes.push_back(here(region.origin.note("the buffer was allocated")));
 }
 
 const char* why_host_and_kernel_race(const TaskRecord& task, const RacingAccess& host,
@@ -145,6 +156,7 @@ Finding between_tasks(const Order& order, const RacingAccess& later, const Racin
             first.kind == Operation::Kind::kernel
                 ? fmt::format("the {} {} it", name_of(first), earlier.verb())
                 : "the " + name_of(first) + " was queued");
+  if (const auto note = note_of_early_hand_over(first, second)) finding.notes.push_back(*note);
   return finding;
 }
 
@@ -179,6 +191,8 @@ Finding describe_race(const Order& order, RacingAccess one, RacingAccess other,
   Finding finding;
   if (other.stamp.task == host_task) {
     finding = host_against_task(task, other, one, *region);
+    const auto note = note_of_wrong_wait(order, task, other.stamp);
+    if (note && !task.uses_flags) finding.notes.push_back(*note);
   } else if (other.stamp.task == one.stamp.task) {
     finding = within_kernel(task, one, other, region, offset);
   } else {
@@ -193,7 +207,7 @@ Finding describe_race(const Order& order, RacingAccess one, RacingAccess other,
 }
 
 Finding describe_uninitialised_read(const Order& order, const Stamp& read, const Region& region,
-                                    std::size_t offset) {
+                                    const History& history, std::size_t offset) {
   // A symptom, because the write may only be late, and then the race is what to mend.
   Finding finding{.rule = Rule::uninitialised_read,
                   .why =
@@ -202,20 +216,23 @@ Finding describe_uninitialised_read(const Order& order, const Stamp& read, const
   add_notes(
       finding, order.record(read.task), read.site,
       fmt::format("read byte {} of {}, which nothing has written", offset, region.describe()));
-  finding.notes.push_back(here(region.origin.note("the buffer was allocated")));
+  add_notes_of_buffer(finding, region, history);
   return finding;
 }
 
-Finding describe_unwritten_download(const Origin& copy, const Region& source, std::size_t unwritten,
+Finding describe_unwritten_download(const Origin& copy, const Region& source,
+                                    const History& history, std::size_t unwritten,
                                     std::size_t size) {
-  return {.rule = Rule::uninitialised_download,
-          .notes = {copy.note(fmt::format(
-                        "this copy reads {} bytes from {}, and nothing has written {} of them",
-                        size, source.describe(), unwritten)),
-                    here(source.origin.note("the buffer was allocated"))},
-          .why =
-              "Fresh device memory holds whatever was there before. A memset and a copy count "
-              "bytes, not elements. If the host never uses these bytes, there is no mistake."};
+  Finding finding{
+      .rule = Rule::uninitialised_download,
+      .notes = {copy.note(
+          fmt::format("this copy reads {} bytes from {}, and nothing has written {} of them", size,
+                      source.describe(), unwritten))},
+      .why =
+          "Fresh device memory holds whatever was there before. A memset and a copy count "
+          "bytes, not elements. If the host never uses these bytes, there is no mistake."};
+  add_notes_of_buffer(finding, source, history);
+  return finding;
 }
 
 Finding describe_unwritten_shared_read(const TaskRecord& task, std::uint32_t block,

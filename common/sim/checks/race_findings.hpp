@@ -30,11 +30,12 @@ Note note_of_launch(const TaskRecord& task);
 Finding describe_race(const Order& order, RacingAccess one, RacingAccess other,
                       const Region* region, std::size_t offset);
 
-Finding describe_unwritten_download(const Origin& copy, const Region& source, std::size_t unwritten,
+Finding describe_unwritten_download(const Origin& copy, const Region& source,
+                                    const History& history, std::size_t unwritten,
                                     std::size_t size);
 
 Finding describe_uninitialised_read(const Order& order, const Stamp& read, const Region& region,
-                                    std::size_t offset);
+                                    const History& history, std::size_t offset);
 
 Finding describe_unwritten_shared_read(const TaskRecord& task, std::uint32_t block,
                                        const exec::Hazard& read);

@@ -86,6 +86,10 @@ class SimulatorsThreadWatcher final : public ThreadWatcher {
     with_threads([&](HostThreads& threads) { threads.has_joined(thread); });
   }
 
+  void will_detach(pthread_t id) override {
+    with_threads([&](HostThreads& threads) { threads.will_detach(id); });
+  }
+
   void on_hidden_order() override {
     with_threads([](HostThreads& threads) { threads.count_all_as_one(); });
   }
@@ -125,11 +129,17 @@ void report_threads_left_behind() {
           thread.life != ThreadClock::Life::running || &thread == &threads.caller()) {
         continue;
       }
-      report({.rule = Rule::thread_outlives_main,
-              .notes = {thread.last_call->note(
-                  "the program ended without joining the thread that made this call")},
-              .why = "CUDA shuts down when main returns. A thread that is still using it may then "
-                     "get errors, or crash. Join the thread before main returns."});
+      Finding finding{
+          .rule = Rule::thread_outlives_main,
+          .notes = {thread.last_call->note(
+              "the program ended without joining the thread that made this call")},
+          .why =
+              "CUDA shuts down when main returns. A thread that is still using it may then "
+              "get errors, or crash. Join the thread before main returns."};
+      if (thread.detached_at != 0) {
+        finding.notes.push_back(here({"the thread was detached", stack_of(thread.detached_at)}));
+      }
+      report(finding);
     }
   });
 }

@@ -1,5 +1,7 @@
 #include "common/sim/device/origin.hpp"
 
+#include <execinfo.h>
+
 #include <algorithm>
 #include <array>
 #include <map>
@@ -48,6 +50,15 @@ StackId intern_stack(std::span<const std::uintptr_t> frames) {
   }
   known = &*entry;
   return entry->second;
+}
+
+StackId current_stack() {
+  std::array<void*, 40> frames{};
+  const auto depth = static_cast<std::size_t>(backtrace(frames.data(), frames.size()));
+  std::array<std::uintptr_t, frames.size()> addresses{};
+  std::ranges::transform(frames, addresses.begin(),
+                         [](void* frame) { return reinterpret_cast<std::uintptr_t>(frame); });
+  return intern_stack(std::span(addresses).first(depth));
 }
 
 CallStack stack_of(StackId id) {

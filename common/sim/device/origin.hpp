@@ -13,6 +13,7 @@ namespace hostside::sim {
 using StackId = std::uint32_t;
 
 StackId intern_stack(std::span<const std::uintptr_t> frames);
+StackId current_stack();
 CallStack stack_of(StackId id);
 
 /// The call in the program that made something.

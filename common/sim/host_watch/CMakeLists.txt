@@ -11,12 +11,13 @@ set(HOSTSIDE_HOST_WATCH_FLAGS
     -U__SANITIZE_THREAD__ -Wno-tsan -fno-omit-frame-pointer -U_FORTIFY_SOURCE
     CACHE INTERNAL "")
 set(wrapped
-    pthread_create pthread_join pthread_once pthread_barrier_wait
+    pthread_create pthread_join pthread_detach pthread_once pthread_barrier_wait
     pthread_spin_lock pthread_spin_trylock pthread_spin_unlock
     pthread_mutex_unlock pthread_rwlock_unlock sem_trywait sem_post
     __cxa_guard_acquire __cxa_guard_release __cxa_guard_abort __cxa_end_catch
     _ZNSt6thread15_M_start_threadESt10unique_ptrINS_6_StateESt14default_deleteIS1_EEPFvvE
-    _ZNSt6thread4joinEv _ZNSt18condition_variable4waitERSt11unique_lockISt5mutexE
+    _ZNSt6thread4joinEv _ZNSt6thread6detachEv
+    _ZNSt18condition_variable4waitERSt11unique_lockISt5mutexE
     _ZSt25notify_all_at_thread_exitRSt18condition_variableSt11unique_lockISt5mutexE
     _ZNSt13__future_base13_State_baseV211_Make_ready6_M_setEv _ZNSt10_Sp_lockerD1Ev
     _ZNSt15__exception_ptr13exception_ptr10_M_releaseEv)

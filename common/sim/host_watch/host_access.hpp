@@ -75,6 +75,7 @@ class ThreadWatcher {
   /// Ask before the join, since the id may be another thread's right after it.
   virtual Thread thread_with_id(pthread_t id) = 0;
   virtual void has_joined(Thread thread) = 0;
+  virtual void will_detach(pthread_t id) = 0;
 
   /// The threads order themselves in a way that cannot be followed.
   virtual void on_hidden_order() = 0;

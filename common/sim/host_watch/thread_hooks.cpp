@@ -265,6 +265,19 @@ void __wrap__ZNSt6thread4joinEv(const pthread_t* self) {
   if (watcher != nullptr) watcher->has_joined(thread);
 }
 
+int __real_pthread_detach(pthread_t id);
+int __wrap_pthread_detach(pthread_t id) {
+  if (ThreadWatcher* const watcher = thread_watcher()) watcher->will_detach(id);
+  return __real_pthread_detach(id);
+}
+
+// std::thread::detach.
+void __real__ZNSt6thread6detachEv(const pthread_t* self);
+void __wrap__ZNSt6thread6detachEv(const pthread_t* self) {
+  if (ThreadWatcher* const watcher = thread_watcher()) watcher->will_detach(*self);
+  __real__ZNSt6thread6detachEv(self);
+}
+
 // std::notify_all_at_thread_exit, a promise's set_value_at_thread_exit, and std::atomic_load and
 // its partners for a std::shared_ptr.
 WRAP_HIDDEN_ORDER(_ZSt25notify_all_at_thread_exitRSt18condition_variableSt11unique_lockISt5mutexE)

@@ -61,6 +61,12 @@ threads two-streams 3 Two threads queued this work
 threads calls 0 WARNING unordered-calls
 threads uploads 0 WARNING unordered-calls
 threads detached 0 WARNING thread-outlives-main
+threads detached 0 the thread was detached here
+threads hand-over-semaphore 3 its thread let the other one go on here
+threads hand-over-mutex 3 its thread let the other one go on here
+warnings wait-for-other-stream 3 a wait that does not cover the kernel \`store\` is here
+warnings wait-for-other-device 3 is on device 0, but the host waited only for device 1 here
+warnings short-memset 0 only 8 of its 32 bytes were written here
 warnings not-ready 0
 warnings empty-grid 0 cudaLaunchKernel failed with cudaErrorInvalid
 warnings old-error 0 cudaLaunchKernel left the error here

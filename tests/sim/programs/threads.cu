@@ -211,6 +211,24 @@ void race(const std::string& what) {
   }
 }
 
+void hand_over_unfinished_work(int* values, bool with_mutex) {
+  std::binary_semaphore is_queued(0);
+  std::mutex mutex;
+  bool may_go_on = false;
+  const std::jthread first([&] {
+    store<<<1, 1, 0, cudaStreamPerThread>>>(values, 1);
+    if (!with_mutex) return is_queued.release();
+    const std::scoped_lock lock(mutex);
+    may_go_on = true;
+  });
+  if (!with_mutex) is_queued.acquire();
+  for (bool waits = with_mutex; waits;) {
+    const std::scoped_lock lock(mutex);
+    waits = !may_go_on;
+  }
+  store<<<1, 1, 0, cudaStreamPerThread>>>(values, 2);
+}
+
 }  // namespace
 
 int main(int, char** arguments) {
@@ -227,6 +245,7 @@ int main(int, char** arguments) {
   if (what == "shared-event") synchronise_beside_a_record(true);
   if (what == "two-streams")
     on_two_threads([&] { store<<<1, 1, 0, cudaStreamPerThread>>>(values, 1); });
+  if (what.starts_with("hand-over")) hand_over_unfinished_work(values, what.ends_with("mutex"));
   if (what == "interleave") {
     print_interleaving();
     check_then_act();

@@ -62,6 +62,18 @@ void read_after_a_free(bool waits) {
   CHECK(cudaFreeHost(result));
 }
 
+void read_after_another_wait(bool on_other_device) {
+  int* results = nullptr;
+  CHECK(cudaHostAlloc(&results, 2 * sizeof(int), cudaHostAllocPortable));
+  store<<<1, 1>>>(results);
+  if (on_other_device) CHECK(cudaSetDevice(1));
+  cudaStream_t stream = nullptr;
+  CHECK(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking));
+  store<<<1, 1, 0, stream>>>(results + 1);
+  CHECK(cudaStreamSynchronize(stream));
+  std::printf("value %d\n", results[0]);
+}
+
 struct GlobalOwner {
   void* memory = nullptr;
   ~GlobalOwner() {
@@ -93,6 +105,7 @@ int main(int, char** arguments) {
   }
   if (what.starts_with("download")) read_a_download(values, what == "download-awaited");
   if (what.starts_with("free")) read_after_a_free(what == "free-awaited");
+  if (what.starts_with("wait-for-other")) read_after_another_wait(what.ends_with("device"));
   if (what == "global") CHECK(cudaMalloc(&global_owner.memory, 1));
   if (what == "gives-up") return 1;
   if (what == "flag-ordered") use_mailbox(release, acquire, false);
