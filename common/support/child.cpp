@@ -4,13 +4,13 @@
 #include <poll.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include <array>
 #include <cerrno>
 #include <csignal>
-#include <thread>
 
 #include "common/support/reaper.hpp"
 
@@ -128,7 +128,9 @@ Child::~Child() {
 std::string Child::read(std::chrono::milliseconds patience) {
   if (output_.get() < 0) {
     // The pipe has closed, so the exit is most likely a moment away.
-    std::this_thread::sleep_for(std::min(patience, std::chrono::milliseconds(1)));
+    const Descriptor process(static_cast<int>(syscall(SYS_pidfd_open, pid_, 0)));
+    pollfd ending{process.get(), POLLIN, 0};
+    poll(&ending, 1, patience.count() > 0 ? 1 : 0);
     return {};
   }
   pollfd waiting{output_.get(), POLLIN, 0};

@@ -39,6 +39,7 @@ class KernelMeter final : public BlockObserver {
 
   void before_write(const GlobalAccess& access) override;
   void after_read(const GlobalAccess& access) override;
+  [[nodiscard]] bool counts_shared_reads() const override { return true; }
   void on_shared_access(const exec::Access& access) override;
   void on_fence(unsigned warp, exec::LaneMask lanes, exec::Scope scope) override;
   void on_barrier() override;

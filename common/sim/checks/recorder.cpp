@@ -55,6 +55,7 @@ class Recorder::Counter final : public BlockObserver {
     if (access.allocation.is_host_visible()) count(activity_.host_reads, access.lanes);
   }
 
+  [[nodiscard]] bool counts_shared_reads() const override { return true; }
   void on_shared_access(const exec::Access& access) override {
     const bool reads = access.kind == exec::AccessKind::read;
     count(reads ? activity_.shared_reads : activity_.shared_writes, access.lanes);

@@ -43,6 +43,8 @@ class BlockObserver {
   virtual void after_read(const GlobalAccess&) {}
   virtual void on_stray_access(const StrayAccess&, exec::SiteId, unsigned /*thread*/) {}
   virtual void on_shared_access(const exec::Access&) {}
+  /// See exec::Environment.
+  [[nodiscard]] virtual bool counts_shared_reads() const { return false; }
   virtual void on_fence(unsigned /*warp*/, exec::LaneMask, exec::Scope) {}
   virtual void on_barrier() {}
   virtual void on_named_arrival(unsigned /*barrier*/, unsigned /*warp*/) {}
@@ -61,8 +63,12 @@ class BlockObserver {
 class BlockObservers {
  public:
   void add(std::unique_ptr<BlockObserver> observer) {
-    if (observer) observers_.push_back(std::move(observer));
+    if (!observer) return;
+    count_shared_reads_ |= observer->counts_shared_reads();
+    observers_.push_back(std::move(observer));
   }
+
+  [[nodiscard]] bool count_shared_reads() const { return count_shared_reads_; }
 
   template <auto Event, typename... Arguments>
   void tell(const Arguments&... arguments) const {
@@ -71,6 +77,7 @@ class BlockObservers {
 
  private:
   std::vector<std::unique_ptr<BlockObserver>> observers_;
+  bool count_shared_reads_ = false;
 };
 
 /// An access by work that is not a kernel.

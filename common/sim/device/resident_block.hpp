@@ -31,6 +31,9 @@ class ResidentBlock final : exec::Environment {
   void store(const exec::Access& access, const std::byte* data) override;
   void update(const exec::Access& access, const NextValue& next, std::byte* data) override;
   void on_shared_access(const exec::Access& access) override;
+  [[nodiscard]] bool counts_shared_reads() const override {
+    return observers_.count_shared_reads();
+  }
   void on_fence(unsigned warp, exec::LaneMask lanes, exec::Scope scope) override;
   void on_barrier() override;
   void on_named_arrival(unsigned barrier, unsigned warp) override;

@@ -102,6 +102,8 @@ class Environment {
   /// Shared memory belongs to the block; this only tells of an access that was in bounds. The
   /// addresses are offsets below Block::shared_extent().
   virtual void on_shared_access(const Access& access) = 0;
+  /// If not, it need not be told of plain reads between two barriers with no write between them.
+  [[nodiscard]] virtual bool counts_shared_reads() const { return true; }
   virtual void on_fence(unsigned warp, LaneMask lanes, Scope scope) = 0;
   /// The whole block has met at a barrier.
   virtual void on_barrier() = 0;

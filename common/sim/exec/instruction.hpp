@@ -67,6 +67,9 @@ struct Instruction {
   bool guard_negated = false;
   bool is_join = false;      ///< Lanes on another path may be waiting here.
   bool closes_loop = false;  ///< A backward branch within a loop.
+  /// It, or an instruction after it and before the next barrier that stops the block.
+  bool may_write_shared = true;
+  bool stops_block = false;  ///< A barrier that no thread passes before all have come to it.
   Slot guard;                ///< Not a register if there is none.
   std::array<Slot, 4> in;
   std::array<Slot, 4> out{discard_slot, discard_slot, discard_slot, discard_slot};

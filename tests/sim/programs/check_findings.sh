@@ -67,6 +67,11 @@ threads hand-over-mutex 3 its thread let the other one go on here
 warnings wait-for-other-stream 3 a wait that does not cover the kernel \`store\` is here
 warnings wait-for-other-device 3 is on device 0, but the host waited only for device 1 here
 warnings short-memset 0 only 8 of its 32 bytes were written here
+tiles right 0
+tiles write-in-branch 3 shared-race
+tiles write-in-call 3 shared-race
+tiles write-in-next-round 3 shared-race
+tiles overrun 3 shared-out-of-bounds
 warnings not-ready 0
 warnings empty-grid 0 cudaLaunchKernel failed with cudaErrorInvalid
 warnings old-error 0 cudaLaunchKernel left the error here

@@ -131,7 +131,9 @@ void decode_call(Decoder& d) {
 void decode_leave(Decoder& d) {
   d.take(".uni");
   const bool returns = d.opcode() == "ret" && !d.function().is_kernel;
-  d.emit(returns ? return_from_function : end_threads, Kind::control).leads = Leads::nowhere;
+  Instruction& leave = d.emit(returns ? return_from_function : end_threads, Kind::control);
+  leave.leads = Leads::nowhere;
+  leave.may_write_shared = returns;  // The caller is not known.
 }
 
 void decode_trap(Decoder& d) { d.emit(raise_trap, Kind::control).leads = Leads::nowhere; }

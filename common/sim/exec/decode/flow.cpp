@@ -101,6 +101,27 @@ void assign_ranks(const Graph& graph, unsigned order, std::span<Instruction> ins
   }
 }
 
+/// Walks back from each write to shared memory, as far as the barriers before it.
+void mark_barriers_before_shared_writes(const Graph& graph, std::span<Instruction> instructions) {
+  std::vector<std::uint32_t> pending;
+  for (std::uint32_t i = 0; i < graph.size(); ++i) {
+    Instruction& instruction = instructions[i];
+    if (instruction.stops_block || instruction.kind == Instruction::Kind::compute ||
+        instruction.kind == Instruction::Kind::branch) {
+      instruction.may_write_shared = false;
+    }
+    if (instruction.may_write_shared) pending.push_back(i);
+  }
+  while (!pending.empty()) {
+    const Node& node = graph[pending.back()];
+    pending.pop_back();
+    for (const std::uint32_t before : node.predecessors) {
+      const bool was_marked = std::exchange(instructions[before].may_write_shared, true);
+      if (!was_marked && !instructions[before].stops_block) pending.push_back(before);
+    }
+  }
+}
+
 }  // namespace
 
 void analyse_flow(Code& code, std::uint32_t start) {
@@ -110,6 +131,7 @@ void analyse_flow(Code& code, std::uint32_t start) {
   const auto instructions = std::span(code.instructions).subspan(start);
   assign_ranks(graph, 0, instructions);
   assign_ranks(graph, 1, instructions);
+  mark_barriers_before_shared_writes(graph, instructions);
 
   const auto in_loop = [&](std::uint32_t node) {
     return graph[node].loop_depth != 0 || !graph[node].latches.empty();

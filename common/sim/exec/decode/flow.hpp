@@ -11,6 +11,8 @@ namespace hostside::exec {
 /// Diverged lanes come together again because the one with the lowest rank always runs. For that,
 /// an instruction ranks after all that lead to it, and a loop's exits rank after its whole body.
 /// The two ranks differ in which arm of a branch comes first.
+///
+/// It also sets `may_write_shared` in each barrier that stops the block.
 void analyse_flow(Code& code, std::uint32_t start);
 
 }  // namespace hostside::exec

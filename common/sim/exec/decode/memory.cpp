@@ -1,4 +1,5 @@
 #include "common/sim/exec/run/memory.hpp"
+#include "common/sim/exec/run/shared_words.hpp"
 
 #include "common/sim/exec/decode/integer_lanes.hpp"
 #include "common/sim/exec/decode/opcodes.hpp"
@@ -44,8 +45,10 @@ void decode_load(Decoder& d) {
   const std::span<const Operand> elements = d.elements(0, memory.elements);
   Instruction& load = d.emit(load_handler(type));
   load.memory = memory;
+  load.may_write_shared = false;
   load.memory.polls = memory.semantics != Semantics::plain;
   for (std::size_t i = 0; i < elements.size(); ++i) load.out[i] = d.destination(elements[i]);
+  speed_up_shared_load(load, type);
 }
 
 void decode_store(Decoder& d) {
@@ -57,6 +60,7 @@ void decode_store(Decoder& d) {
   for (std::size_t i = 0; i < elements.size(); ++i) values[i] = d.source(elements[i], type);
   Instruction& store = d.emit(store_handler(type));
   store.memory = memory;
+  store.may_write_shared = memory.space == Space::shared || memory.space == Space::generic;
   store.in = values;
 }
 

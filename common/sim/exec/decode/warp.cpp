@@ -82,6 +82,8 @@ void decode_barrier(Decoder& d) {
   Instruction& instruction = d.emit(arrive_at_barrier, Instruction::Kind::control);
   instruction.immediate = mode;
   instruction.in = in;
+  instruction.stops_block =
+      in[1] == Slot{} && (mode & barrier_mode::arrive_only) == 0 && !instruction.guard.is_register;
   if (votes) instruction.out[0] = d.destination();
 }
 

@@ -79,6 +79,7 @@ void arrive(Warp& warp, const Instruction& instruction, LaneMask lanes, Barrier&
   const unsigned lane = first_lane(lanes);
   barrier.expected = static_cast<std::uint32_t>(warp.read(instruction.in[1])[lane]);
   barrier.arrived[warp.index] |= lanes;
+  barrier.leads_to_shared_write |= instruction.may_write_shared;
   if ((instruction.immediate & barrier_mode::arrive_only) == 0) {
     barrier.waiting[warp.index] |= lanes;
     warp.at_block_barrier |= lanes;
@@ -139,8 +140,11 @@ void open_if_complete(BlockState& block, Barrier& barrier) {
     warp.released |= waiting;
     if (waiting != 0) waited |= 1U << warp.index;
   }
-  barrier = next;
   const bool is_named = barrier.expected != 0;
+  block.shared_reads_go_untold =
+      !is_named && !barrier.leads_to_shared_write && !block.environment.counts_shared_reads();
+  next.leads_to_shared_write = is_named && barrier.leads_to_shared_write;
+  barrier = next;
   if (is_named) block.environment.on_named_barrier(number_of(block, barrier), waited);
   if (!is_named || std::cmp_equal(std::popcount(waited), block.warps.size())) {
     block.environment.on_barrier();

@@ -85,6 +85,7 @@ struct Barrier {
   const Instruction* first_aligned = nullptr;
   unsigned first_thread = 0;
   bool divergence_reported = false;
+  bool leads_to_shared_write = false;  ///< For any thread that has arrived.
 };
 
 /// A read of shared memory that nothing had written, or of a lane that took no part in a shuffle.
@@ -131,6 +132,9 @@ struct BlockState {
   /// What a shuffle gets from a lane that takes no part. An H200 mostly gives zero.
   std::uint64_t absent_lane_value = 0;
   bool has_looked_for_grid_barrier = false;
+  /// Nothing writes shared memory before the next barrier, so reads of it cannot race. And nobody
+  /// counts them.
+  bool shared_reads_go_untold = false;
 };
 
 /// Mixes a word so that every bit of it affects every bit of the result (SplitMix64's finaliser).
