@@ -16,8 +16,9 @@ inline constexpr int address_bits = 40;
 /// @name Folders inside, which hold the links.
 /// @{
 inline constexpr const char* all = "all";
-inline constexpr const char* with_hooks = "with-hooks";        ///< Of a process that used a device.
-inline constexpr const char* without_hooks = "without-hooks";  ///< Likewise.
+// Only a process that used a device puts links in these two.
+inline constexpr const char* with_hooks = "with-hooks";
+inline constexpr const char* without_hooks = "without-hooks";
 /// @}
 
 }  // namespace hostside::file_list

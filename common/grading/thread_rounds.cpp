@@ -2,9 +2,10 @@
 
 #include <ctime>
 #include <filesystem>
-#include <fstream>
 #include <string>
 #include <utility>
+
+#include "common/sim/thread_state.hpp"
 
 namespace hostside::grading {
 namespace {
@@ -15,12 +16,6 @@ clockid_t processor_clock_of(pid_t thread) {
   return static_cast<clockid_t>(~static_cast<unsigned>(thread) << 3U | time_of_one_thread);
 }
 
-bool waits_for_processor(const std::filesystem::path& thread) {
-  std::string status;
-  std::getline(std::ifstream(thread / "stat"), status);
-  return status.find(") R ") != std::string::npos || status.find(") D ") != std::string::npos;
-}
-
 }  // namespace
 
 bool ThreadRounds::round_has_ended() {
@@ -29,7 +24,7 @@ bool ThreadRounds::round_has_ended() {
     const pid_t thread = std::stoi(entry.path().filename());
     timespec used{};
     if (clock_gettime(processor_clock_of(thread), &used) != 0) continue;  // It has ended.
-    if (nanoseconds_[thread] == used.tv_nsec && waits_for_processor(entry.path())) return false;
+    if (nanoseconds_[thread] == used.tv_nsec && sim::is_runnable(thread)) return false;
     now[thread] = used.tv_nsec;
   }
   nanoseconds_ = std::move(now);

@@ -115,7 +115,6 @@ int dispatch(int argc, char** argv, std::initializer_list<NamedCommand> own) {
 }  // namespace
 
 std::string_view summary_of_command(std::string_view name) {
-  if (name == "exec") return "Run a CUDA program that is already built";  // only hostside has it
   return std::ranges::find(summaries, name, &Summary::name)->text;
 }
 

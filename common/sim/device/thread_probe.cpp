@@ -1,11 +1,9 @@
 #include "common/sim/device/thread_probe.hpp"
 
-#include <fmt/format.h>
 #include <pthread.h>
 #include <unistd.h>
 
-#include <fstream>
-#include <string>
+#include "common/sim/thread_state.hpp"
 
 namespace hostside::sim {
 
@@ -17,11 +15,6 @@ std::optional<std::chrono::nanoseconds> ThreadProbe::time_used() const {
   return std::chrono::seconds(used.tv_sec) + std::chrono::nanoseconds(used.tv_nsec);
 }
 
-bool ThreadProbe::is_running() const {
-  std::string status;
-  std::getline(std::ifstream(fmt::format("/proc/self/task/{}/stat", id_)), status);
-  // D is a short wait inside Linux, as for a page of memory.
-  return status.find(") R ") != std::string::npos || status.find(") D ") != std::string::npos;
-}
+bool ThreadProbe::is_running() const { return is_runnable(id_); }
 
 }  // namespace hostside::sim

@@ -111,12 +111,7 @@ int profile_command(const Recipe& recipe, Arguments& arguments) {
       "--card", "FILE", "Estimate for this card, not for " + request.card.name,
       [&](const std::string& file) { request.card = estimate::parse_card(read_file(file), file); });
   add_output_option(arguments, "--calibrate", new_card, "Only measure your GPU, into a card file");
-  add_seed(arguments, request.seed);
-  source.add_options(arguments);
-  request.program.add_options(arguments);
-  add_device_memory(arguments, request.environment);
-  const Strings words = arguments.parse("[WHAT|FILE...] [-- ARGS]");
-  request.arguments = arguments.passed_on();
+  const Strings words = parse_program_or_exercise(arguments, source, request);
 
   if (!new_card.empty()) {
     if (!words.empty()) throw SetupError("--calibrate takes no program or exercise.");

@@ -5,6 +5,7 @@
 #include "common/cli/commands/options.hpp"
 #include "common/support/error.hpp"
 #include "common/tools/commands/run.hpp"
+#include "common/tools/run/device_memory.hpp"
 
 namespace hostside::cli {
 
@@ -19,7 +20,19 @@ inline bool is_program_file(const Recipe& recipe, const fs::path& file) {
   });
 }
 
-/// For a command that takes a program or an exercise. Refuses the options that are for the other.
+/// Adds the options of a command that takes a program or an exercise, and gives the other words.
+inline Strings parse_program_or_exercise(Arguments& arguments, AnswerSource& source,
+                                         RunRequest& request) {
+  add_seed(arguments, request.seed);
+  source.add_options(arguments);
+  request.program.add_options(arguments);
+  add_device_memory(arguments, request.environment);
+  Strings words = arguments.parse("[WHAT|FILE...] [-- ARGS]");
+  request.arguments = arguments.passed_on();
+  return words;
+}
+
+/// For such a command. Refuses the options that are for the other.
 inline bool names_a_program(const Recipe& recipe, const Strings& words, const AnswerSource& source,
                             const RunRequest& request) {
   const bool is_program = words.size() > 1 || (!words.empty() && is_program_file(recipe, words[0]));

@@ -28,12 +28,7 @@ int timeline_command(const Recipe& recipe, Arguments& arguments) {
   AnswerSource source;
   arguments.add_text("-o,--output", "OUT.html", request.timeline,
                      "Write it here, not in build/timeline/");
-  add_seed(arguments, request.seed);
-  source.add_options(arguments);
-  request.program.add_options(arguments);
-  add_device_memory(arguments, request.environment);
-  const Strings words = arguments.parse("[WHAT|FILE...] [-- ARGS]");
-  request.arguments = arguments.passed_on();
+  const Strings words = parse_program_or_exercise(arguments, source, request);
 
   if (names_a_program(recipe, words, source, request)) {
     request.program.files = words;
