@@ -1,4 +1,4 @@
-// Predict each line before you run this.
+// Predict each line of the output before you run this program.
 
 #include <cuda.h>
 #include <cuda_runtime_api.h>

@@ -1,5 +1,5 @@
-// Three numbers start as 1, and are 2 by the time that the device gets to them. Which does it see?
-// Decide, then run:
+// Three numbers start as 1, and are changed to 2 while the program runs.
+// Which values does the device get? Decide, and then run:
 //
 //     ./course run lessons/07_argument_lifetime/predict.cu
 
@@ -9,7 +9,7 @@
 #include "common/cuda/device_buffer.hpp"
 #include "common/cuda/pinned_buffer.hpp"
 
-// 32,000 bytes: far more than the 4 KB that arguments are often said to be limited to.
+// 32,000 bytes. That is much more than the old limit of 4 KB for a kernel's arguments.
 struct Large {
   int values[8000];
 };
@@ -28,7 +28,8 @@ int main() {
   hostside::PinnedBuffer<int> pinned(1);
   large.values[7999] = pinned[0] = 1;
 
-  // A host function: the stream runs it in its turn, so it comes before all three.
+  // cudaLaunchHostFunc queues a function of the host in a stream. The stream runs this function
+  // first, before the two kernels and the copy.
   const auto change = [](void* number) { *static_cast<int*>(number) = 2; };
   HOSTSIDE_CHECK(cudaLaunchHostFunc(nullptr, change, pinned.data()));
 

@@ -1,5 +1,5 @@
-// A server starts its GPU only when the first request needs it. This was written for one thread;
-// now requests arrive on many. Harden it.
+// A server starts its GPU only when the first request needs it. This class was written for one
+// thread, but requests now arrive on many threads. Make the class correct for many threads.
 
 #include <cuda.h>
 
@@ -9,9 +9,10 @@
 #include "common/cuda/check.hpp"
 #include "common/cuda/scoped_context.hpp"
 
-/// Runs jobs in a device's primary context. It takes no hold until the first job, keeps the context
-/// active from then on, and gives back all that it took when it is destroyed. The caller has called
-/// cuInit, and destroys the LazyDevice only after every job has ended.
+/// Runs jobs in a device's primary context. It does not retain the context until the first job. It
+/// keeps the context active from then on. Its destructor releases every reference that it took.
+///
+/// The caller has called cuInit, and destroys the LazyDevice only after every job has ended.
 class LazyDevice {
  public:
   explicit LazyDevice(CUdevice device) : device_(device) {}
@@ -22,22 +23,22 @@ class LazyDevice {
     if (context_ != nullptr) HOSTSIDE_WARN(cuDevicePrimaryCtxRelease(device_));
   }
 
-  /// Runs `job` on the calling thread with the primary context current. The thread's stack is then
-  /// as it was, also if the job throws.
+  /// Runs `job` on the calling thread with the primary context current. Afterwards the thread's
+  /// stack is as it was before, even if the job throws.
   ///
-  /// Any number of threads may call this at once, also for the first time, and one job must not
-  /// wait for another. If the context cannot be had, throws hostside::CudaError; the next call
-  /// tries again.
+  /// Any number of threads may call this at once, even before the first job has run. One job must
+  /// not wait for another job. If a CUDA call fails, this throws hostside::CudaError, and the next
+  /// call tries again.
   void run(const std::function<void()>& job) {
 #ifdef STARTER
-    // TODO: which of these must happen once in all, and which once for each job? (about 2 lines)
-    // TODO: what if a second thread gets here while the first is retaining? (about 4 lines)
+    // TODO: every job must run in the primary context, on whichever thread (about 2 lines).
+    // TODO: this must be correct when two threads make the first call at once (about 4 lines).
     if (context_ == nullptr) {
       HOSTSIDE_CHECK(cuDevicePrimaryCtxRetain(&context_, device_));
       HOSTSIDE_CHECK(cuCtxSetCurrent(context_));
     }
 #else
-    // A hold counts for the whole process, but being current is each thread's own business.
+    // A reference counts for the whole process, but each thread has its own current context.
     const hostside::ScopedContext scope(retained_context());
 #endif
     job();
@@ -46,11 +47,11 @@ class LazyDevice {
  private:
 #ifndef STARTER
   CUcontext retained_context() {
-    // The driver's count is thread-safe; testing and then setting context_ is not. The lock ends
-    // with this function, so jobs do not queue behind it.
+    // The driver's count is thread-safe, but testing and then setting context_ is not. The lock
+    // ends with this function, so no job runs while it is locked.
     const std::scoped_lock lock(mutex_);
     if (context_ == nullptr) {
-      // Stored only on success, so that a failure leaves the next call to try again.
+      // The handle is stored only on success, so that the next call tries again after a failure.
       CUcontext context = nullptr;
       HOSTSIDE_CHECK(cuDevicePrimaryCtxRetain(&context, device_));
       context_ = context;

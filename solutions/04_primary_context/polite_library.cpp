@@ -1,5 +1,5 @@
-// A library, written with the runtime API, that passes all of its own tests. Applications that
-// call it lose their memory, and find their calls going to other places. Mend it.
+// This library uses the runtime API, and passes all of its own tests. But applications that call it
+// lose their device memory, and their later CUDA calls go to the wrong context. Fix the library.
 
 #include <cuda.h>
 #include <cuda_runtime_api.h>
@@ -9,14 +9,14 @@
 #include "common/cuda/check.hpp"
 
 #ifndef STARTER
-/// Undoes a cudaSetDevice. Saving cudaGetDevice would not do: a device number cannot stand for a
-/// private context, or for none.
+/// Undoes a cudaSetDevice. Saving the result of cudaGetDevice is not enough, because a device
+/// number cannot describe a private context or an empty stack.
 class RestoreContext {
  public:
   RestoreContext() noexcept { HOSTSIDE_WARN(cuCtxGetCurrent(&previous_)); }
   RestoreContext(const RestoreContext&) = delete;
   RestoreContext& operator=(const RestoreContext&) = delete;
-  // Setting null pops, so an empty stack comes back too.
+  // Setting null pops the stack, so this restores an empty stack too.
   ~RestoreContext() { HOSTSIDE_WARN(cuCtxSetCurrent(previous_)); }
 
  private:
@@ -24,20 +24,22 @@ class RestoreContext {
 };
 
 #endif
-/// Scratch memory in the primary context of device number `ordinal`, freed by the destructor.
+/// Temporary memory in the primary context of device number `ordinal`. The destructor frees it.
 ///
-/// The caller may have memory of its own there, which must survive. It may have any context
-/// current, a private one too, or none, and gets its stack back as it was from the constructor and
-/// the destructor. This may also be the first CUDA code that the process runs. You may use either
-/// API, and the primary context may stay active afterwards.
+/// - The caller may have its own memory in that context. That memory must stay valid.
+/// - The caller's current context may be a primary context, a private context, or none.
+/// - The constructor and the destructor each leave the context stack as they found it.
+/// - This may also be the first CUDA code that the process runs.
+///
+/// You may use either API. The primary context may stay active afterwards.
 class Workspace {
  public:
-  /// Throws hostside::CudaError if the memory cannot be had, with the stack as it was.
+  /// Throws hostside::CudaError if it cannot allocate the memory. The stack is then unchanged.
   Workspace(int ordinal, std::size_t bytes) : ordinal_(ordinal) {
 #ifdef STARTER
-    // TODO: what does this do to the caller's stack? (about 2 lines, and a small guard)
+    // TODO: the caller's stack must be unchanged afterwards (about 2 lines, and a small class).
 #else
-    // cuCtxGetCurrent needs the driver, and no runtime call has started it yet.
+    // cuCtxGetCurrent needs the driver, and perhaps no call has started the driver yet.
     HOSTSIDE_CHECK(cuInit(0));
     const RestoreContext restore;
 #endif
@@ -51,13 +53,13 @@ class Workspace {
   /// Never throws, but it may use a hostside::ScopedContext.
   ~Workspace() {
 #ifdef STARTER
-    // TODO: this does free the workspace. What else does it do? (about 2 lines)
+    // TODO: the workspace must be freed, and nothing else may change (about 2 lines).
     HOSTSIDE_WARN(cudaSetDevice(ordinal_));
     HOSTSIDE_WARN(cudaDeviceReset());
 #else
     const RestoreContext restore_again;
     HOSTSIDE_WARN(cudaSetDevice(ordinal_));
-    // Only what is ours: the context is the whole process's.
+    // Free only this allocation, because the whole process shares the context.
     HOSTSIDE_WARN(cudaFree(memory_));
 #endif
   }

@@ -1,6 +1,6 @@
-// Launch a kernel that takes a struct, from a local that dies before the kernel has started.
+// Launch a kernel that takes a struct. Your function may return before the kernel has started.
 //
-// The kernel was compiled elsewhere, from this:
+// The kernel was compiled separately, from this source:
 //
 //     struct Ramp {
 //       bool falling;
@@ -18,9 +18,9 @@
 #include "common/cuda/check.hpp"
 
 #ifdef STARTER
-// TODO: declare the struct for the host (about 5 lines).
+// TODO: the host needs a type for the kernel's third argument (about 5 lines).
 #else
-// The same members in the same order, so the compiler leaves the same gaps: 24 bytes, not 11.
+// The same members in the same order get the same padding. The struct has 24 bytes, not 11.
 struct Ramp {
   bool falling;
   double step;
@@ -28,7 +28,7 @@ struct Ramp {
 };
 #endif
 
-/// Queues `kernel`, which is the one above, in `stream`, to fill the `count` elements of `values`.
+/// `kernel` is the kernel above. Queues it in `stream`, to fill the `count` elements of `values`.
 /// `count` is at least 1. Returns without waiting for anything, and allocates nothing from CUDA.
 /// Throws hostside::CudaError if the launch fails.
 void queue_ramp(CUfunction kernel, double* values, int count, short first, double step,
@@ -36,13 +36,13 @@ void queue_ramp(CUfunction kernel, double* values, int count, short first, doubl
   const unsigned block_size = 256;
   const unsigned grid_size = (count + block_size - 1) / block_size;
 #ifdef STARTER
-  // TODO: make the struct and launch the kernel (about 4 lines).
+  // TODO: the kernel must be in the stream, with all of its arguments (about 4 lines).
 #else
   Ramp shape{.falling = falling, .step = step, .first = first};
   // A struct is one parameter, so it has one entry, however many members it has.
   void* arguments[] = {&values, &count, &shape};
   HOSTSIDE_CHECK(
       cuLaunchKernel(kernel, grid_size, 1, 1, block_size, 1, 1, 0, stream, arguments, nullptr));
-  // The driver has its copy, so there is nothing to keep alive and nothing to wait for.
+  // The driver has copied the arguments, so `shape` may be destroyed, and no wait is needed.
 #endif
 }

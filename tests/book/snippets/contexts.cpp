@@ -122,24 +122,4 @@ TEST_CASE("04: both APIs use one buffer") {
   CHECK(read_int(pointer) == 7);
 }
 
-class StartsOnFirstUse {
- public:
-  void use() {
-    if (context_ == nullptr) HOSTSIDE_CHECK(cuDevicePrimaryCtxRetain(&context_, device_));
-  }
-
- private:
-  CUdevice device_ = 0;
-  CUcontext context_ = nullptr;
-};
-
-TEST_CASE("04: starting on first use takes one hold, while there is only one thread") {
-  HOSTSIDE_CHECK(cuInit(0));
-  StartsOnFirstUse gpu;
-  gpu.use();
-  gpu.use();
-  HOSTSIDE_CHECK(cuDevicePrimaryCtxRelease(0));
-  CHECK_FALSE(is_active(0));
-}
-
 }  // namespace

@@ -21,10 +21,9 @@ constexpr std::chrono::seconds patience(5);
 
 Mistake started_too_early() {
   return {.rule = "started-too-early",
-          .message = "did not leave it to the first job to retain the primary context",
+          .message = "the primary context was not retained by the first job",
           .why =
-              "A context takes time and device memory, which a server with no GPU work should "
-              "not pay for.",
+              "A context costs time and device memory. A server should not pay that cost before it has work for the GPU.",
           .at = last_call({"cuDevicePrimaryCtxRetain"}, "LazyDevice")};
 }
 
@@ -36,20 +35,18 @@ void expect_served(Request& request, CUdevice device, const std::string& which,
          {.rule = "context-not-current",
           .message = outcome.threw ? "threw instead of running " + which
                                    : which + " ran with no current context",
-          .why = "Each thread has its own stack, so each must make the context current itself. It "
-                 "can do so only once the retain has finished and given the handle.",
+          .why = "Each thread has its own stack, so each thread must make the context current. A thread can do that only after the retain has finished and has given the handle.",
           .at = "run"});
   expect(
       own == nullptr || outcome.during != own,
       {.rule = "wrong-context",
        .message = which + " ran in the context that its thread already had",
-       .why = "A thread may arrive with any context current, and that need not be the primary one.",
+       .why = "The calling thread may have any context current. That context may not be the primary context.",
        .at = "run"});
   expect(primary_is_active(device) && outcome.during == primary_of(device),
          {.rule = "primary-not-held",
-          .message = "after " + which + ", its context was not held as the device's primary",
-          .why = "Jobs share memory through the primary context, and the last release destroys "
-                 "it. It must stay held from the first job on.",
+          .message = "after " + which + ", the job's context was not the active primary context of the device",
+          .why = "Jobs share memory through the primary context, and the last release destroys it. The context must stay active from the first job on.",
           .at = last_call({"cuDevicePrimaryCtxRelease", "cuCtxCreate"}, "run")});
   expect(outcome.runs == 1, {.rule = "wrong-result",
                              .message = fmt::format("ran {} {} times", which, outcome.runs),
@@ -59,9 +56,8 @@ void expect_served(Request& request, CUdevice device, const std::string& which,
 void expect_stack_back(Request& request, const std::string& which, CUcontext own = nullptr) {
   expect(request.finish().after == own,
          {.rule = "context-stack-unbalanced",
-          .message = "after " + which + ", its thread did not have its own stack back",
-          .why = "Each call must restore its own thread's stack. All threads share the members of "
-                 "a LazyDevice.",
+          .message = "after " + which + ", the stack of its thread was not restored",
+          .why = "Each call must restore its own thread's stack. All threads share the members of a LazyDevice.",
           .at = "run"});
 }
 
@@ -77,8 +73,8 @@ void expect_passed_on(const exercises::many_threads::Calls& calls, void* lazy, c
     passed_on = false;
   }
   expect(passed_on, {.rule = "error-swallowed",
-                     .message = "the job threw, and its exception did not come out of run",
-                     .why = "Whoever runs a job must learn that it failed, and why.",
+                     .message = "the job threw an exception, and run did not pass it on",
+                     .why = "The caller of run must learn that the job failed, and why.",
                      .at = "run"});
   expect_context_stack(before, "run");
 }
@@ -98,13 +94,13 @@ GRADE(many_threads, "runs each thread's job in the primary context", "one-contex
   expect_primary_released(device, "after the LazyDevice was destroyed", "LazyDevice");
 }
 
-GRADE(many_threads, "gives each thread its stack back", "one-context-many-threads") {
+GRADE(many_threads, "restores the stack of each thread", "one-context-many-threads") {
   void* const lazy = answer().make(device_at(0));
   expect_passed_on(answer(), lazy, CudaError(CUDA_ERROR_OUT_OF_MEMORY, "a call", "a job", 1));
   expect(primary_is_active(device_at(0)),
          {.rule = "primary-not-held",
-          .message = "the primary context was not held after a job that threw",
-          .why = "A failed job is not a failed start. Other jobs may have memory in the context.",
+          .message = "the primary context was not active after a job that threw",
+          .why = "When a job fails, the context is still good. Other jobs may have memory in it.",
           .at = last_call({"cuDevicePrimaryCtxRelease"}, "run")});
   answer().run(lazy, [] {});
   expect_context_stack({}, "run");
@@ -136,14 +132,13 @@ GRADE(many_threads, "lets two jobs run at once", "one-context-many-threads") {
   expect_served(*second, device, "the second job", own);
   expect(overlapped, {.rule = "jobs-serialised",
                       .message = "a second job could not start until the first had ended",
-                      .why = "Many threads may use one context at once. Only your own shared "
-                             "variables need a lock, and only while you touch them.",
+                      .why = "Many threads may use one context at once. Only your own shared variables need a lock, and only while you use them.",
                       .at = "run"});
   expect_stack_back(first, "the first job");
   expect_stack_back(*second, "the second job", own);
 }
 
-GRADE(many_threads, "survives two first calls at once", "one-context-many-threads", "[sim]") {
+GRADE(many_threads, "handles two first calls at the same time", "one-context-many-threads", "[sim]") {
   const CUdevice device = device_at(0);
   void* const lazy = answer().make(device);
   std::optional<Request> second;
@@ -165,14 +160,12 @@ GRADE(many_threads, "survives two first calls at once", "one-context-many-thread
   answer().drop(lazy);
   expect(!primary_is_active(device),
          {.rule = "retained-twice",
-          .message = "two threads that came at once both retained here, and one hold was never "
-                     "given back",
-          .why = "A retain can take a tenth of a second. All that time, other threads can find "
-                 "the handle still null.",
+          .message = "two threads both retained the context here, and one reference was never released",
+          .why = "A retain can take a tenth of a second. During that time, other threads see that the handle is still null.",
           .at = last_call({"cuDevicePrimaryCtxRetain"}, "run")});
 }
 
-GRADE(many_threads, "takes one hold, however first calls interleave", "one-context-many-threads",
+GRADE(many_threads, "leaks no reference, in whichever order the first calls run", "one-context-many-threads",
       "[sim]") {
   const CUdevice device = device_at(0);
   // The simulator switches threads at each lock and atomic, in another order each time.
@@ -184,14 +177,13 @@ GRADE(many_threads, "takes one hold, however first calls interleave", "one-conte
     answer().drop(lazy);
     expect(!primary_is_active(device),
            {.rule = "retained-twice",
-            .message = "threads that came at once took more holds here than were given back",
-            .why = "Another thread can come between your test and your retain, unless you hold "
-                   "one lock over both.",
+            .message = "several threads retained the context here, and not every reference was released",
+            .why = "Another thread can run between your test and your retain, unless one lock covers both.",
             .at = last_call({"cuDevicePrimaryCtxRetain"}, "run")});
   }
 }
 
-GRADE(many_threads, "tries again after a failed start", "one-context-many-threads", "[sim]") {
+GRADE(many_threads, "tries again after a failed retain", "one-context-many-threads", "[sim]") {
   const CUdevice device = device_at(1);
   void* const lazy = answer().make(device);
   const InjectedFailure failure({"cuDevicePrimaryCtxRetain"}, 1, CUDA_ERROR_OUT_OF_MEMORY);
@@ -200,7 +192,7 @@ GRADE(many_threads, "tries again after a failed start", "one-context-many-thread
   expect(!throws_cuda_error(run),
          {.rule = "never-tries-again",
           .message = "after one failed retain, the next call failed too",
-          .why = "A retain that fails has taken no hold. Nothing is started until one succeeds.",
+          .why = "A retain that fails takes no reference. The context is not started until a retain succeeds.",
           .at = "run"});
   Request request(answer(), lazy);
   expect_served(request, device, "a job on device 1");
@@ -226,7 +218,7 @@ GRADE(many_threads, "passes the handle safely to a later thread", "one-context-m
   expect_served(later, device, "a job that arrived after the first one");
 }
 
-GRADE(many_threads, "gives each LazyDevice a hold of its own", "retain-and-release", "[sim]") {
+GRADE(many_threads, "each LazyDevice has its own reference", "retain-and-release", "[sim]") {
   const std::vector<CUdevice> devices{device_at(0), device_at(1), device_at(0)};
   std::vector<void*> objects;
   for (const CUdevice device : devices) {
@@ -240,10 +232,10 @@ GRADE(many_threads, "gives each LazyDevice a hold of its own", "retain-and-relea
              "LazyDevice number {} did not run its job in the primary context of device {}",
              objects.size(), device),
          .why =
-             "Each LazyDevice takes its own hold. All objects share a static or global variable.",
+             "Each LazyDevice must take its own reference. A static or global variable cannot record that, because all objects share it.",
          .at = "run"});
   }
-  // One that has run no job has nothing to give back.
+  // One that has run no job has nothing to release.
   answer().drop(answer().make(devices[0]));
   for (std::size_t i = 0; i < objects.size(); ++i) {
     Request request(answer(), objects[i]);
@@ -253,7 +245,7 @@ GRADE(many_threads, "gives each LazyDevice a hold of its own", "retain-and-relea
   expect_no_leaks();
 }
 
-GRADE(many_threads, "takes a hold on a context that is active already", "retain-and-release") {
+GRADE(many_threads, "retains a context that is already active", "retain-and-release") {
   const CUdevice device = device_at(0);
   const CUcontext primary = use_primary_context();
   void* const lazy = answer().make(device);
@@ -264,13 +256,13 @@ GRADE(many_threads, "takes a hold on a context that is active already", "retain-
   expect(
       primary_is_active(device),
       {.rule = "primary-not-held",
-       .message = "ran a job in a primary context that only its caller held",
+       .message = "ran a job in a primary context that only the caller had retained",
        .why =
-           "Other holders may release the context at any time. Only your own hold keeps it active.",
+           "Other code may release the context at any time. Only your own reference keeps it active.",
        .at = "run"});
 }
 
-GRADE(many_threads, "lets a waiting thread go on after a failed start", "one-context-many-threads",
+GRADE(many_threads, "a waiting thread continues after a failed retain", "one-context-many-threads",
       "[sim]") {
   const CUdevice device = device_at(0);
   void* const lazy = answer().make(device);

@@ -14,7 +14,7 @@ void expect_in_primary(CUdeviceptr address, std::size_t bytes, int ordinal) {
   expect_size(address, bytes, "Workspace");
 }
 
-/// One workspace from birth to death, under a caller with this stack.
+/// One workspace from its constructor to its destructor, for a caller with this stack.
 void use_workspace(const exercises::polite_library::Calls& calls, int ordinal,
                    const std::vector<CUcontext>& stack) {
   const std::size_t bytes = some_bytes();
@@ -29,7 +29,7 @@ void use_workspace(const exercises::polite_library::Calls& calls, int ordinal,
 
 }  // namespace
 
-GRADE(polite_library, "frees its own memory and not the caller's", "a-guest-in-the-process") {
+GRADE(polite_library, "frees its own memory, and not the caller's memory", "a-guest-in-the-process") {
   must(cudaSetDevice(0));
   const std::vector<int> values = random_values(777, -9999, 9999);
   const DeviceArray<int> callers_memory(values);
@@ -45,7 +45,7 @@ GRADE(polite_library, "frees its own memory and not the caller's", "a-guest-in-t
                  .at = "Workspace"});
 }
 
-GRADE(polite_library, "gives a caller its private context back", "a-guest-in-the-process") {
+GRADE(polite_library, "restores the caller's context, even a private one", "a-guest-in-the-process") {
   const CUcontext primary = use_primary_context();
   use_workspace(answer(), 0, push_callers_context());
   must(cuCtxPopCurrent(nullptr));
@@ -60,8 +60,7 @@ GRADE(polite_library, "works as the first CUDA code, on an empty stack", "a-gues
   const bool threw = throws_cuda_error([&] { workspace = answer().make(0, bytes); });
   expect(!threw, {.rule = "needs-earlier-call",
                   .message = "threw when it was the first CUDA code in the process",
-                  .why = "A runtime call starts the driver by itself; a driver call does not. Nor "
-                         "is any context current yet.",
+                  .why = "A runtime call starts the driver by itself, but a driver call does not. Also, no context is current yet.",
                   .at = "Workspace"});
   expect_context_stack({}, "Workspace");
   expect_in_primary(answer().address(workspace), bytes, 0);
@@ -87,7 +86,7 @@ GRADE(polite_library, "throws if the device does not exist", "a-guest-in-the-pro
   expect_context_stack({primary}, "Workspace");
 }
 
-GRADE(polite_library, "leaves a caller on its own device", "a-guest-in-the-process", "[sim]") {
+GRADE(polite_library, "does not change the caller's device", "a-guest-in-the-process", "[sim]") {
   for (int ordinal : {1, 0}) {
     must(cudaSetDevice(1 - ordinal));
     use_workspace(answer(), ordinal, context_stack());
@@ -98,7 +97,7 @@ GRADE(polite_library, "does not throw from its destructor", "a-guest-in-the-proc
   expect_no_throw_on_drop([] { return answer().make(0, some_bytes()); }, answer().drop);
 }
 
-GRADE(polite_library, "keeps several workspaces apart", "a-guest-in-the-process", "[sim]") {
+GRADE(polite_library, "several workspaces are independent of each other", "a-guest-in-the-process", "[sim]") {
   const std::size_t bytes = some_bytes();
   std::vector<std::pair<void*, int>> workspaces;
   for (const int ordinal : {0, 1, 0})

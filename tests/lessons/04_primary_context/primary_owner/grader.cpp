@@ -10,17 +10,15 @@ void expect_holds_primary(CUcontext context, CUdevice device) {
          {.rule = "not-the-primary-context",
           .message = context == nullptr
                          ? "get() gave a null context"
-                         : fmt::format("get() gave a context that is not the active primary "
-                                       "context of device {}",
+                         : fmt::format("get() gave a context that is not the active primary context of device {}",
                                        device),
-          .why = "Each device has one primary context. It is not created by its users but "
-                 "retained, and it is active while any of them holds it.",
+          .why = "Each device has one primary context. Its users do not create it: they retain it. It is active while any user holds a reference.",
           .at = last_call({"cuCtxCreate", "cuDevicePrimaryCtxRetain"}, "PrimaryContext")});
 }
 
 }  // namespace
 
-GRADE(primary_owner, "holds the primary context while it lives", "retain-and-release") {
+GRADE(primary_owner, "keeps the primary context active while it exists", "retain-and-release") {
   const CUdevice device = device_at(0);
   void* const owner = answer().make(device);
   expect_holds_primary(answer().get(owner), device);
@@ -30,7 +28,7 @@ GRADE(primary_owner, "holds the primary context while it lives", "retain-and-rel
   expect_no_leaks();
 }
 
-GRADE(primary_owner, "allocates in it, whatever is current", "retain-and-release") {
+GRADE(primary_owner, "allocates in the primary context, whichever context is current", "retain-and-release") {
   void* const owner = answer().make(device_at(0));
   CUdeviceptr address = 0;
   const std::size_t bytes = some_bytes();
@@ -59,7 +57,7 @@ GRADE(primary_owner, "allocates in it, whatever is current", "retain-and-release
                           "PrimaryContext");
 }
 
-GRADE(primary_owner, "gives back its own hold and nobody else's", "retain-and-release") {
+GRADE(primary_owner, "releases only its own reference", "retain-and-release") {
   const CUdevice device = device_at(0);
   const CUcontext primary = use_primary_context();
   const DeviceArray<char> callers_memory(some_bytes());
@@ -74,8 +72,8 @@ GRADE(primary_owner, "gives back its own hold and nobody else's", "retain-and-re
   expect_survived(callers_memory.address(), "PrimaryContext");
   expect(owner_of(address) != nullptr,
          {.rule = "not-allocated",
-          .message = "the memory from allocate was gone once its PrimaryContext was destroyed",
-          .why = "The caller frees that memory, and may keep the context active for longer.",
+          .message = "the memory from allocate was freed when its PrimaryContext was destroyed",
+          .why = "The caller frees that memory. The caller may also keep the context active for longer.",
           .at = last_call({"cuMemFree"}, "PrimaryContext")});
   expect_context_stack({primary}, "PrimaryContext");
 
@@ -89,7 +87,7 @@ GRADE(primary_owner, "throws if the device does not exist", "retain-and-release"
   expect_cuda_error([&] { answer().make(1000); }, "for device 1000", "PrimaryContext");
 }
 
-GRADE(primary_owner, "takes its hold and its device along in a move", "retain-and-release",
+GRADE(primary_owner, "a move passes on the reference and the device", "retain-and-release",
       "[sim]") {
   const CUdevice device = device_at(1);
   void* const first = answer().make(device);
@@ -108,14 +106,14 @@ GRADE(primary_owner, "does not throw from its destructor", "retain-and-release",
   expect_no_throw_on_drop([] { return answer().make(device_at(0)); }, answer().drop);
 }
 
-GRADE(primary_owner, "gives each owner a hold of its own", "retain-and-release", "[sim]") {
+GRADE(primary_owner, "each owner has its own reference", "retain-and-release", "[sim]") {
   const std::vector<CUcontext> stack = push_callers_context();
   void* const first = answer().make(device_at(0));
   void* const elsewhere = answer().make(device_at(1));
   void* const second = answer().make(device_at(0));
   expect_context_stack(stack, "PrimaryContext");
   void* const moved = answer().move(first);
-  // An owner that has been moved from has no hold to pass on.
+  // An owner that has been moved from has no reference to pass on.
   answer().drop(answer().move(first));
   answer().drop(first);
   expect_holds_primary(answer().get(moved), device_at(0));

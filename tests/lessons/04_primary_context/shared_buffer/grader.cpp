@@ -20,15 +20,13 @@ CUdeviceptr address_of(const Calls& calls, void* buffer) {
 void expect_in_runtimes_context(CUdeviceptr address, CUdevice device) {
   const CUcontext owner = owner_of(address);
   expect(owner != nullptr, {.rule = "not-allocated",
-                            .message = "nothing is allocated at data() once the constructor ends",
-                            .why = "The last release destroys the primary context and all the "
-                                   "memory in it. Your hold may be the only one.",
+                            .message = "nothing is allocated at data() after the constructor has returned",
+                            .why = "The last release destroys the primary context and all the memory in it. Your reference may be the only one.",
                             .at = last_call({"cuDevicePrimaryCtxRelease"}, "SharedBuffer")});
   expect(owner == primary_of(device),
          {.rule = "not-the-primary-context",
           .message = "this memory belongs to a context that the runtime does not use",
-          .why = "Left to itself, the runtime works in the device's primary context. Memory from "
-                 "any other is foreign to the application's kernels and libraries.",
+          .why = "By default, the runtime works in the device's primary context. The application's kernels and libraries cannot rely on memory from another context.",
           .at = last_call({"cuMemAlloc"}, "SharedBuffer")});
 }
 
@@ -46,7 +44,7 @@ void expect_holds(const Calls& calls, void* buffer, CUdevice device,
   const std::vector<CUcontext> stack = context_stack();
   expect_in_runtimes_context(address_of(calls, buffer), device);
   expect_values(calls.read(buffer), values,
-                {.rule = "wrong-result", .message = "read() gave other values", .at = "read"});
+                {.rule = "wrong-result", .message = "read() gave the wrong values", .at = "read"});
   expect_context_stack(stack, "read");
 }
 
@@ -63,8 +61,8 @@ GRADE(shared_buffer, "shares one buffer with the runtime", "one-buffer-for-both-
       reverse_with_runtime(reference(), reference().make(device, values), values.size()),
       std::vector(values.rbegin(), values.rend()),
       {.rule = "wrong-result",
-       .message = "read() gave other values than the runtime had written",
-       .why = "Both APIs work on the same bytes, so each must see what the other wrote.",
+       .message = "read() did not give the values that the runtime had written",
+       .why = "Both APIs work on the same bytes, so each API must see what the other API wrote.",
        .at = "read"});
 
   const std::vector<CUcontext> stack = context_stack();
@@ -84,7 +82,7 @@ GRADE(shared_buffer, "works before the runtime has started", "one-buffer-for-bot
   expect_primary_released(device, "after the buffer was destroyed", "SharedBuffer");
 }
 
-GRADE(shared_buffer, "frees its memory while the context lives on", "one-buffer-for-both-apis") {
+GRADE(shared_buffer, "frees its memory even if the context stays active", "one-buffer-for-both-apis") {
   const CUdevice device = device_at(0);
   use_primary_context();
   const DeviceArray<char> callers_memory(some_bytes());
@@ -99,13 +97,13 @@ GRADE(shared_buffer, "frees its memory while the context lives on", "one-buffer-
   expect_no_leaks();
 }
 
-GRADE(shared_buffer, "keeps no hold when its constructor fails", "retain-and-release", "[sim]") {
+GRADE(shared_buffer, "keeps no reference when its constructor fails", "retain-and-release", "[sim]") {
   const CUdevice device = device_at(0);
   const InjectedFailure failure(allocation_calls, 1, CUDA_ERROR_OUT_OF_MEMORY);
   expect_cuda_error([&] { answer().make(device, some_values()); }, "when the allocation failed",
                     "SharedBuffer");
   expect_context_stack({}, "SharedBuffer");
-  expect_primary_released(device, "after the constructor threw, which skips the destructor",
+  expect_primary_released(device, "after the constructor threw (the destructor does not run then)",
                           "SharedBuffer");
 }
 
@@ -123,7 +121,7 @@ GRADE(shared_buffer, "does not throw from its destructor", "one-buffer-for-both-
   expect_no_throw_on_drop([] { return answer().make(device_at(0), some_values()); }, answer().drop);
 }
 
-GRADE(shared_buffer, "keeps two buffers apart", "one-buffer-for-both-apis") {
+GRADE(shared_buffer, "two buffers are independent of each other", "one-buffer-for-both-apis") {
   const CUdevice device = device_at(0);
   const std::vector<int> values = some_values();
   const std::vector<int> one_value{7};
@@ -142,7 +140,7 @@ GRADE(shared_buffer, "keeps two buffers apart", "one-buffer-for-both-apis") {
   expect_primary_released(device, "after both buffers were destroyed", "SharedBuffer");
 }
 
-GRADE(shared_buffer, "leaves nothing behind, whichever call fails", "one-buffer-for-both-apis",
+GRADE(shared_buffer, "leaks nothing, whichever call fails", "one-buffer-for-both-apis",
       "[sim]") {
   const CUdevice device = device_at(0);
   use_primary_context();

@@ -29,7 +29,7 @@ struct Readings {
         actual, read_in(stream, queue(reference, stream)), calculated,
         {.rule = "wrong-result",
          .message = fmt::format("gain {} and offset {} were not applied", gain, offset),
-         .why = "Each launch must carry the values that its own object had at the call.",
+         .why = "Each kernel must get the values that its own object had at the time of the call.",
          .at = "apply"});
   }
 };
@@ -45,7 +45,7 @@ GRADE(captured_this, "the kernel gets the gain and the offset", "the-pointer-ins
   }
 }
 
-GRADE(captured_this, "the object may die before the kernel runs", "the-pointer-inside-a-lambda") {
+GRADE(captured_this, "the object may be destroyed before the kernel runs", "the-pointer-inside-a-lambda") {
   start_cuda();
   const CUstream stream = new_stream();
   const Readings one{random_values(300, -9999, 9999)};
@@ -56,7 +56,7 @@ GRADE(captured_this, "the object may die before the kernel runs", "the-pointer-i
   const auto first = one.queue(answer(), stream);
   const auto second = other.queue(answer(), stream);
   gate.expect_nobody_waited(host_waited(
-      "apply", "What a lambda holds by value is copied with the launch, and needs no wait."));
+      "apply", "The launch copies the values that a lambda contains, so no wait is needed."));
   gate.open();
   one.check(reference(), first, stream);
   other.check(reference(), second, stream);
@@ -64,7 +64,7 @@ GRADE(captured_this, "the object may die before the kernel runs", "the-pointer-i
   expect_no_wait_for_other_streams("apply", [&] { answer().apply(1, 1, first.data(), 1, stream); });
 }
 
-GRADE(captured_this, "calls in two streams must share no memory", "the-pointer-inside-a-lambda") {
+GRADE(captured_this, "calls in two streams share no memory", "the-pointer-inside-a-lambda") {
   start_cuda();
   const CUstream stream = new_stream();
   const CUstream other_stream = new_stream();
@@ -76,7 +76,7 @@ GRADE(captured_this, "calls in two streams must share no memory", "the-pointer-i
   other.check(reference(), second, other_stream);
 }
 
-GRADE(captured_this, "leaves nothing behind, on either device", "the-pointer-inside-a-lambda",
+GRADE(captured_this, "leaks nothing, on either device", "the-pointer-inside-a-lambda",
       "[sim]") {
   on_each_device([&] {
     const CUstream stream = new_stream();

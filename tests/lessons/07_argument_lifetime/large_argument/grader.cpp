@@ -37,7 +37,7 @@ Pixels mapped(Pixels pixels, const std::vector<Pixels>& tables) {
 Mistake wrong_result() {
   return {.rule = "wrong-result",
           .message = "the pixels were not mapped through the caller's tables",
-          .why = "Each kernel needs the whole table, as it was at its own call.",
+          .why = "Each kernel needs the whole table, with the values that the table had at the time of that call.",
           .at = "map"};
 }
 
@@ -88,7 +88,7 @@ GRADE(large_argument, "the caller may overwrite a pinned table at once",
   check(answer(), reference(), 9, true);
 }
 
-GRADE(large_argument, "each mapper needs device memory of its own",
+GRADE(large_argument, "each ToneMapper has its own device memory",
       "an-argument-that-is-too-large") {
   start_cuda();
   const std::array streams{new_stream(), new_stream()};
@@ -116,14 +116,12 @@ GRADE(large_argument, "does not wait for its kernel", "an-argument-that-is-too-l
                  pinned ? pinned_copy(table).data() : table.data());
     const auto kernel = expect_kernel_left_running(
         "map",
-        "Only the copy needs the caller's table. A wait for the stream after the launch is for the "
-        "kernel too, and so is the wait that cudaFree makes.");
+        "Only the copy needs the caller's table. A wait for the stream after the launch also waits for the kernel. So does cudaFree.");
     must(cuStreamSynchronize(stream));
     expect(simulator().activity(kernel.id).host_reads == 0,
            {.rule = "table-in-host-memory",
             .message = "this kernel read its table from host memory",
-            .why = "Every look-up then crosses the bus. A table that is read often belongs on the "
-                   "device.",
+            .why = "Every read then goes over the slow link between the host and the device. A table that is read often should be in device memory.",
             .at = kernel});
   }
 }

@@ -25,7 +25,7 @@ std::vector<long long> random_arguments(int count = 16) {
 
 }  // namespace
 
-GRADE(launch_builder, "passes each value as it was when added",
+GRADE(launch_builder, "passes each value as it was when it was added",
       "pointers-that-must-last-until-the-call") {
   const CUstream stream = start_with_poisoned_heap();
   const auto values = random_arguments();
@@ -36,12 +36,11 @@ GRADE(launch_builder, "passes each value as it was when added",
       actual, kept_values(), values,
       {.rule = "dangling-argument",
        .message = "the kernel did not get the values that were added",
-       .why = "The driver follows the pointers during cuLaunchKernel. By then the caller's "
-              "variables have changed, and a vector that has grown has moved its elements.",
+       .why = "The driver reads the values only during cuLaunchKernel. By then, the caller's variables have changed. Also, a vector moves its elements when it grows.",
        .at = "LaunchBuilder"});
 }
 
-GRADE(launch_builder, "keeps its own values, also when moved",
+GRADE(launch_builder, "keeps its own values, even after a move",
       "pointers-that-must-last-until-the-call") {
   const CUstream stream = start_with_poisoned_heap();
   const auto values = random_arguments();
@@ -52,7 +51,7 @@ GRADE(launch_builder, "keeps its own values, also when moved",
   expect_values(kept_values(), values,
                 {.rule = "shared-arguments",
                  .message = "filling or destroying another builder changed this one's launch",
-                 .why = "Static storage lasts long enough, but there is only one of it.",
+                 .why = "A static variable exists for long enough, but all builders share it.",
                  .at = "LaunchBuilder"});
 
   const auto moved_values = random_arguments();
@@ -60,12 +59,12 @@ GRADE(launch_builder, "keeps its own values, also when moved",
   answer().queue(answer().move(original.get()).get(), keeping_kernel(), stream);
   expect_values(kept_values(), moved_values,
                 {.rule = "dangling-after-move",
-                 .message = "a builder that had been moved launched with other values",
+                 .message = "a builder that had been moved launched with the wrong values",
                  .why = "A pointer into an object still points at the old object after a move.",
                  .at = "LaunchBuilder"});
 }
 
-GRADE(launch_builder, "launches again, and may die before the kernel runs",
+GRADE(launch_builder, "can launch twice, and may be destroyed before the kernel runs",
       "what-is-copied-and-when") {
   const CUstream stream = start_with_poisoned_heap();
   const CUfunction kernel = keeping_kernel();
@@ -84,8 +83,8 @@ GRADE(launch_builder, "launches again, and may die before the kernel runs",
   expect_values(
       kept_values(), values,
       {.rule = "wrong-result",
-       .message = "the builder's second launch did not repeat its first",
-       .why = "The builder keeps its arguments, and each launch goes into the stream given.",
+       .message = "the builder's second launch did not get the same values as its first",
+       .why = "The builder keeps its arguments, and each launch goes into the stream that the caller passed.",
        .at = "LaunchBuilder"});
 
   const auto moved_values = random_arguments();
@@ -95,11 +94,11 @@ GRADE(launch_builder, "launches again, and may die before the kernel runs",
   expect_values(kept_values(), moved_values,
                 {.rule = "dangling-after-move",
                  .message = "a builder that was moved between two launches lost its values",
-                 .why = "Pointers that were made for the first launch do not follow a move.",
+                 .why = "After a move, pointers that were made for the first launch still point into the old builder.",
                  .at = "LaunchBuilder"});
 }
 
-GRADE(launch_builder, "takes hundreds of arguments, and a large one",
+GRADE(launch_builder, "takes hundreds of arguments, including a large one",
       "pointers-that-must-last-until-the-call") {
   const CUstream stream = start_with_poisoned_heap();
   const auto values = random_arguments(3 + many_count);
@@ -109,12 +108,11 @@ GRADE(launch_builder, "takes hundreds of arguments, and a large one",
       {.rule = "too-little-room",
        .message = fmt::format("{} arguments, one of them of {} bytes, did not all arrive",
                               2 + many_count, wide_count * sizeof(int)),
-       .why = "A kernel's arguments may total 32,764 bytes. A vector that grows beyond the room "
-              "that you reserved still moves its elements.",
+       .why = "A kernel's arguments may total 32,764 bytes. A vector that grows beyond the capacity that you reserved still moves its elements.",
        .at = "LaunchBuilder"});
 }
 
-GRADE(launch_builder, "launches the grid that it is given, also with no arguments",
+GRADE(launch_builder, "launches the grid that it is given, even with no arguments",
       "pointers-that-must-last-until-the-call") {
   const CUstream stream = start_with_poisoned_heap();
   const CUfunction kernel = measuring_kernel();
@@ -123,7 +121,7 @@ GRADE(launch_builder, "launches the grid that it is given, also with no argument
   expect_values(kept_values(2), {3, 64},
                 {.rule = "wrong-grid",
                  .message = "the kernel did not run as 3 blocks of 64 threads",
-                 .why = "A launch takes the grid's three sizes first, and then the block's three.",
+                 .why = "A launch takes the three sizes of the grid first, and then the three sizes of a block.",
                  .at = "LaunchBuilder"});
   expect_no_wait_for_other_streams("LaunchBuilder", queue);
 }

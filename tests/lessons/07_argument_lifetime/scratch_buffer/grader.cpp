@@ -26,8 +26,8 @@ void check(const Calls& reference, const std::vector<int>& input, const DeviceAr
   for (std::size_t i = 0; i < input.size(); ++i) calculated[i] -= input[input.size() - 1 - i];
   expect_like_reference(actual, read_in(stream, queue(reference, input, stream)), calculated,
                         {.rule = "wrong-result",
-                         .message = fmt::format("{} values came out wrong", input.size()),
-                         .why = "The mirror image must last until the second kernel has read it.",
+                         .message = fmt::format("the result for {} values is wrong", input.size()),
+                         .why = "The reversed copy must stay valid until the second kernel has read it.",
                          .at = "subtract_mirror"});
 }
 
@@ -56,8 +56,7 @@ GRADE(scratch_buffer, "returns at once, and shares no memory between streams",
   const auto second = queue(answer(), two, other);
   gate.expect_nobody_waited(
       host_waited("subtract_mirror",
-                  "Waiting keeps the memory safe, but so does a free that takes its turn in "
-                  "the stream. cudaFree is a wait too: it waits for the whole device."));
+                  "No wait is needed if the free is queued after the kernels, in their stream. Note that cudaFree also waits, for the whole device."));
   gate.open();
   check(reference(), one, first, held);
   check(reference(), two, second, other);
@@ -66,7 +65,7 @@ GRADE(scratch_buffer, "returns at once, and shares no memory between streams",
                                    [&] { answer().subtract(first.data(), 700, held); });
 }
 
-GRADE(scratch_buffer, "a Scratch may die once its last use is queued",
+GRADE(scratch_buffer, "a Scratch may be destroyed after its last use is queued",
       "what-an-argument-points-to") {
   start_cuda();
   const CUstream stream = new_stream();
@@ -84,17 +83,17 @@ GRADE(scratch_buffer, "a Scratch may die once its last use is queued",
   StreamGate gate(stream);
   copy_through_scratch();
   gate.expect_nobody_waited(host_waited(
-      "Scratch", "An allocation and a free can both take their turn in the stream, with no wait."));
+      "Scratch", "An allocation and a free can both be queued in the stream, with no wait."));
   gate.open();
   expect_values(read_in(stream, result), input,
                 {.rule = "wrong-result",
-                 .message = "values that were copied through a Scratch came out wrong",
-                 .why = "The memory must last until the stream has run its last use.",
+                 .message = "values that were copied through a Scratch are wrong",
+                 .why = "The memory must stay valid until the stream has run its last use.",
                  .at = "Scratch"});
   expect_no_leaks();
 }
 
-GRADE(scratch_buffer, "leaves no memory behind, on either device", "what-an-argument-points-to",
+GRADE(scratch_buffer, "leaks no memory, on either device", "what-an-argument-points-to",
       "[sim]") {
   on_each_device([&] {
     const CUstream stream = new_stream();
@@ -104,7 +103,7 @@ GRADE(scratch_buffer, "leaves no memory behind, on either device", "what-an-argu
   expect_no_leaks();
 }
 
-GRADE(scratch_buffer, "leaves no memory behind when a call fails", "what-an-argument-points-to",
+GRADE(scratch_buffer, "leaks no memory when a call fails", "what-an-argument-points-to",
       "[sim]") {
   start_cuda();
   // The contract does not say how a failure is reported, so an answer may go on after one.

@@ -50,7 +50,7 @@ Batch sum_of(const std::vector<Batch>& batches) {
 Mistake wrong_totals(std::size_t batch_count) {
   return {.rule = "wrong-result",
           .message = fmt::format("the totals of {} batches are wrong", batch_count),
-          .why = "A copy takes what its pinned source holds when the stream gets there.",
+          .why = "A copy reads its pinned source when the stream reaches the copy.",
           .at = "add"};
 }
 
@@ -106,14 +106,14 @@ GRADE(staging_buffer, "keeps the source alive until the copy has run", "what-is-
   check(answer(), reference(), mixed_batches(), true);
 }
 
-GRADE(staging_buffer, "stays right for many batches", "a-staging-buffer") {
+GRADE(staging_buffer, "is correct for many batches", "a-staging-buffer") {
   start_cuda();
   std::vector<Batch> batches(70);
   for (Batch& batch : batches) batch = random_batch(200);
   check(answer(), reference(), batches, false);
 }
 
-GRADE(staging_buffer, "each accumulator needs buffers of its own", "a-staging-buffer") {
+GRADE(staging_buffer, "each Accumulator has its own buffers", "a-staging-buffer") {
   start_cuda();
   const Session one{answer()};
   const Session other{answer()};
@@ -138,17 +138,16 @@ GRADE(staging_buffer, "the first batch waits for nothing", "a-staging-buffer") {
   session.add(batch);
   gate.expect_nobody_waited(
       host_waited("add",
-                  "Nothing needs the staging buffer before its first use, and after the upload has "
-                  "been queued, nothing else needs it until the next batch."));
+                  "The staging buffer is not busy before its first use. After the upload is queued, the host does not need the buffer until the next batch."));
   gate.open();
   expect_values(read_in(session.stream, session.totals), batch,
                 {.rule = "wrong-result",
-                 .message = "a batch that was added while the stream was busy came out wrong",
-                 .why = "The caller's batch is gone by the time that the stream reaches the copy.",
+                 .message = "the totals are wrong for a batch that was added while the stream was busy",
+                 .why = "The caller may destroy its batch before the stream reaches the copy.",
                  .at = "add"});
 }
 
-GRADE(staging_buffer, "no batch waits for more than it must", "a-staging-buffer") {
+GRADE(staging_buffer, "waits neither for its own work nor for other streams", "a-staging-buffer") {
   start_cuda();
   // Loading the kernel may wait.
   Session{answer()}.add(random_batch());
@@ -175,14 +174,12 @@ GRADE(staging_buffer, "reuses its pinned memory", "a-staging-buffer", "[sim]") {
       },
       {.rule = "allocates-for-each-batch",
        .message = "add allocated or pinned memory",
-       .why = "Pinning is slow, and pinned memory is scarce. Take all memory once, in the "
-              "constructor, and reuse it."});
+       .why = "Pinning is slow, and pinned memory is limited. Allocate all memory once, in the constructor, and reuse it."});
   for (const sim::Operation& copy : uploads()) {
     expect(has_pinned_source(copy),
            {.rule = "pageable-source",
             .message = fmt::format("this {} uploads from memory that is not pinned", copy.made_by),
-            .why = "The driver then stages the data itself, and may wait for the stream to do so. "
-                   "For a large batch it does.",
+            .why = "The driver then copies the data to its own staging buffer, and may wait for the stream first. For a large batch, it does wait.",
             .at = copy});
   }
   session.accumulator.reset();

@@ -31,9 +31,8 @@ struct RampCase {
     expect_like_reference(
         actual, read_in(stream, queue(reference, stream)), calculated,
         {.rule = "wrong-result",
-         .message = fmt::format("the ramp that starts at {} came out wrong", first),
-         .why = "The driver copies the struct as one run of bytes, from one address. They must lie "
-                "as the kernel expects, gaps included.",
+         .message = fmt::format("the ramp that starts at {} is wrong", first),
+         .why = "The driver copies all the bytes of the struct from one address, including the padding. Each member must be at the offset where the kernel expects it.",
          .at = "queue_ramp"});
   }
 };
@@ -59,7 +58,7 @@ GRADE(struct_by_value, "returns before the kernel has started", "what-is-copied-
   const auto first = one.queue(answer(), stream);
   const auto second = other.queue(answer(), stream);
   gate.expect_nobody_waited(host_waited(
-      "queue_ramp", "Arguments are copied before the launch returns. No wait keeps them safer."));
+      "queue_ramp", "The arguments are copied before the launch returns, so no wait is needed."));
   gate.open();
   one.check(reference(), first, stream);
   other.check(reference(), second, stream);
@@ -69,7 +68,7 @@ GRADE(struct_by_value, "returns before the kernel has started", "what-is-copied-
   });
 }
 
-GRADE(struct_by_value, "fills a long array, in two streams together", "a-struct-is-one-value") {
+GRADE(struct_by_value, "fills a long array, and works in two streams at once", "a-struct-is-one-value") {
   start_cuda();
   const CUstream stream = new_stream();
   const CUstream other_stream = new_stream();
@@ -88,8 +87,8 @@ GRADE(struct_by_value, "allocates nothing, on either device", "a-struct-is-one-v
     expect_no_allocation(
         [&] { ramp.check(reference(), ramp.queue(answer(), stream), stream); },
         {.rule = "needless-allocation",
-         .message = "queue_ramp took memory from CUDA",
-         .why = "The launch copies the struct from ordinary host memory. A local is enough."});
+         .message = "queue_ramp allocated memory with CUDA",
+         .why = "The launch copies the struct from ordinary host memory. A local variable is enough."});
   });
   expect_no_leaks();
 }
@@ -104,7 +103,7 @@ GRADE(struct_by_value, "reports a failed launch", "a-struct-is-one-value", "[sim
   expect(error.has_value(),
          {.rule = "error-ignored",
           .message = as_written(failure.call().made_by) + " failed, and nothing was thrown",
-          .why = "Unless you throw, the caller takes the work as queued.",
+          .why = "If you do not throw, the caller believes that the work was queued.",
           .at = failure.call()});
   expect_no_leaks();
 }
