@@ -1,5 +1,5 @@
-// A server starts its GPU only when the first request needs it. This was written for one thread;
-// now requests arrive on many. Harden it.
+// A server starts its GPU only when the first request needs it. This class was written for one
+// thread, but requests now arrive on many threads. Make the class correct for many threads.
 
 #include <cuda.h>
 
@@ -9,9 +9,10 @@
 #include "common/cuda/check.hpp"
 #include "common/cuda/scoped_context.hpp"
 
-/// Runs jobs in a device's primary context. It takes no hold until the first job, keeps the context
-/// active from then on, and gives back all that it took when it is destroyed. The caller has called
-/// cuInit, and destroys the LazyDevice only after every job has ended.
+/// Runs jobs in a device's primary context. It does not retain the context until the first job. It
+/// keeps the context active from then on. Its destructor releases every reference that it took.
+///
+/// The caller has called cuInit, and destroys the LazyDevice only after every job has ended.
 class LazyDevice {
  public:
   explicit LazyDevice(CUdevice device) : device_(device) {}
@@ -22,15 +23,15 @@ class LazyDevice {
     if (context_ != nullptr) HOSTSIDE_WARN(cuDevicePrimaryCtxRelease(device_));
   }
 
-  /// Runs `job` on the calling thread with the primary context current. The thread's stack is then
-  /// as it was, also if the job throws.
+  /// Runs `job` on the calling thread with the primary context current. Afterwards the thread's
+  /// stack is as it was before, even if the job throws.
   ///
-  /// Any number of threads may call this at once, also for the first time, and one job must not
-  /// wait for another. If the context cannot be had, throws hostside::CudaError; the next call
-  /// tries again.
+  /// Any number of threads may call this at once, even before the first job has run. One job must
+  /// not wait for another job. If a CUDA call fails, this throws hostside::CudaError, and the next
+  /// call tries again.
   void run(const std::function<void()>& job) {
-    // TODO: which of these must happen once in all, and which once for each job? (about 2 lines)
-    // TODO: what if a second thread gets here while the first is retaining? (about 4 lines)
+    // TODO: every job must run in the primary context, on whichever thread (about 2 lines).
+    // TODO: this must be correct when two threads make the first call at once (about 4 lines).
     if (context_ == nullptr) {
       HOSTSIDE_CHECK(cuDevicePrimaryCtxRetain(&context_, device_));
       HOSTSIDE_CHECK(cuCtxSetCurrent(context_));

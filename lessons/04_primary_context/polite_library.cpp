@@ -1,5 +1,5 @@
-// A library, written with the runtime API, that passes all of its own tests. Applications that
-// call it lose their memory, and find their calls going to other places. Mend it.
+// This library uses the runtime API, and passes all of its own tests. But applications that call it
+// lose their device memory, and their later CUDA calls go to the wrong context. Fix the library.
 
 #include <cuda.h>
 #include <cuda_runtime_api.h>
@@ -8,17 +8,19 @@
 
 #include "common/cuda/check.hpp"
 
-/// Scratch memory in the primary context of device number `ordinal`, freed by the destructor.
+/// Temporary memory in the primary context of device number `ordinal`. The destructor frees it.
 ///
-/// The caller may have memory of its own there, which must survive. It may have any context
-/// current, a private one too, or none, and gets its stack back as it was from the constructor and
-/// the destructor. This may also be the first CUDA code that the process runs. You may use either
-/// API, and the primary context may stay active afterwards.
+/// - The caller may have its own memory in that context. That memory must stay valid.
+/// - The caller's current context may be a primary context, a private context, or none.
+/// - The constructor and the destructor each leave the context stack as they found it.
+/// - This may also be the first CUDA code that the process runs.
+///
+/// You may use either API. The primary context may stay active afterwards.
 class Workspace {
  public:
-  /// Throws hostside::CudaError if the memory cannot be had, with the stack as it was.
+  /// Throws hostside::CudaError if it cannot allocate the memory. The stack is then unchanged.
   Workspace(int ordinal, std::size_t bytes) : ordinal_(ordinal) {
-    // TODO: what does this do to the caller's stack? (about 2 lines, and a small guard)
+    // TODO: the caller's stack must be unchanged afterwards (about 2 lines, and a small class).
     HOSTSIDE_CHECK(cudaSetDevice(ordinal_));
     HOSTSIDE_CHECK(cudaMalloc(&memory_, bytes));
   }
@@ -28,7 +30,7 @@ class Workspace {
 
   /// Never throws, but it may use a hostside::ScopedContext.
   ~Workspace() {
-    // TODO: this does free the workspace. What else does it do? (about 2 lines)
+    // TODO: the workspace must be freed, and nothing else may change (about 2 lines).
     HOSTSIDE_WARN(cudaSetDevice(ordinal_));
     HOSTSIDE_WARN(cudaDeviceReset());
   }

@@ -1,4 +1,5 @@
-// Own one hold on a device's primary context. Others in the process may hold it too.
+// Write a class that owns one reference to a device's primary context. Other code in the process
+// may hold references too.
 
 #include <cuda.h>
 
@@ -8,20 +9,21 @@
 #include "common/cuda/check.hpp"
 #include "common/cuda/scoped_context.hpp"
 
-/// Keeps the primary context of a device active while it lives, and no longer.
+/// Keeps the primary context of a device active while this object exists, and no longer.
 ///
-/// No member changes the thread's context stack, which may be empty or hold other contexts. The
-/// caller has called cuInit. A failure is thrown as hostside::CudaError, except in the destructor.
+/// Every member function leaves the thread's context stack as it was. The stack may be empty, or
+/// contain other contexts. The caller has called cuInit. A failure is thrown as
+/// hostside::CudaError, except in the destructor.
 class PrimaryContext {
  public:
   explicit PrimaryContext(CUdevice device) : device_(device) {
-    // TODO: take a hold on the primary context (about 1 line).
+    // TODO: the context must be active from here on, and get() must give it (about 1 line).
   }
 
   PrimaryContext(const PrimaryContext&) = delete;
   PrimaryContext& operator=(const PrimaryContext&) = delete;
 
-  // TODO: give the hold back exactly once, however often its owner is moved (about 4 lines).
+  // TODO: the reference must end exactly once, however often its owner is moved (about 4 lines).
   PrimaryContext(PrimaryContext&& other) noexcept = default;
   ~PrimaryContext() = default;
 
@@ -29,7 +31,7 @@ class PrimaryContext {
 
   /// Allocates device memory that belongs to the primary context. The caller will free it.
   [[nodiscard]] CUdeviceptr allocate(std::size_t bytes) const {
-    // TODO: see to it that the allocation goes to the right context (about 1 line).
+    // TODO: the memory must belong to the primary context, whatever is current (about 1 line).
     CUdeviceptr address = 0;
     HOSTSIDE_CHECK(cuMemAlloc(&address, bytes));
     return address;

@@ -1,5 +1,6 @@
-// A library, written with the driver API, puts numbers on the GPU for an application that uses the
-// runtime. Copies in and out seem to work, yet the two are in different contexts. Mend it.
+// This library uses the driver API. It puts numbers on the GPU for an application that uses the
+// runtime API. Copies seem to work, but the library and the application are in different contexts.
+// Fix the library.
 
 #include <cuda.h>
 
@@ -10,13 +11,15 @@
 #include "common/cuda/context.hpp"
 #include "common/cuda/scoped_context.hpp"
 
-// Each exercise is built alone, so paste your PrimaryContext from the last one here.
+// Each exercise is built alone. If you want your class from primary_owner.cpp, paste it here.
 
 /// Device memory in the context that the runtime uses for `device`, whether or not the runtime has
-/// started yet. The caller has called cuInit; its context stack, whatever is on it, never changes.
+/// started yet. The caller has called cuInit. Every member function leaves the caller's context
+/// stack as it was, whatever is on the stack.
 ///
-/// Once it is destroyed, or its constructor has thrown hostside::CudaError, nothing is left: no
-/// memory, and no hold on a context. (So keep to the driver API: the runtime never lets go.)
+/// After the destructor, or after the constructor has thrown hostside::CudaError, nothing is left:
+/// no memory, and no reference to a context. So use only the driver API, because the runtime never
+/// releases its reference.
 class SharedBuffer {
  public:
   /// `values` is not empty.
@@ -30,14 +33,14 @@ class SharedBuffer {
   }
 
   /// Never throws, but it may use a hostside::ScopedContext.
-  /// Advice: make the context current for the free.
-  // TODO: destroying a private context frees its memory. What frees it now? (about 4 lines)
+  /// Advice: make the context current before you free the memory.
+  // TODO: no memory may be left, even if the application still uses the context (about 4 lines).
   ~SharedBuffer() = default;
 
-  /// The same address, in the form that the runtime takes.
+  /// The address of the memory, in the type that the runtime API uses.
   [[nodiscard]] int* data() const { return reinterpret_cast<int*>(address_); }
 
-  /// What the buffer holds now.
+  /// The values that are in the buffer now.
   [[nodiscard]] std::vector<int> read() const {
     const hostside::ScopedContext scope(context_.get());
     std::vector<int> values(size_);
@@ -46,7 +49,7 @@ class SharedBuffer {
   }
 
  private:
-  // TODO: share the runtime's context instead of making one (1 line, with your owner).
+  // TODO: the buffer must be in the context that the runtime uses (about 1 line).
   hostside::Context context_;
   std::size_t size_;
   CUdeviceptr address_ = 0;

@@ -1,4 +1,5 @@
-// A lambda is a struct of what it captures, and a launch copies that struct. What is in this one?
+// A lambda is a struct that contains what the lambda captures, and a launch copies that struct.
+// The kernel here faults. Find out what its lambda contains, and fix the lambda.
 
 #include "common/cuda/check.hpp"
 
@@ -9,16 +10,16 @@ __global__ void for_each_index(int count, Body body) {
   if (i < count) body(i);
 }
 
-/// Turns a sensor's readings into true values.
+/// Corrects the readings of a sensor.
 class Calibration {
  public:
   Calibration(int gain, int offset) : gain_(gain), offset_(offset) {}
 
-  /// Queues work in `stream` that replaces each of the `count` readings, at least one, by
-  /// reading * gain + offset. It does not wait, and this object may change or die as soon as it
-  /// returns.
+  /// Queues work in `stream` that replaces each of the `count` readings by reading * gain + offset.
+  /// `count` is at least 1. This function does not wait. The object may be changed or destroyed as
+  /// soon as the function returns.
   void apply(int* readings, int count, cudaStream_t stream) const {
-    // TODO: the kernel needs the gain and the offset, and gets something else (about 3 lines).
+    // TODO: the kernel must get the gain and the offset as they are now (about 3 lines).
     const auto correct = [=, this] __device__(int i) {
       readings[i] = readings[i] * gain_ + offset_;
     };

@@ -1,12 +1,12 @@
-// A table of 128 KiB cannot be a kernel's argument. Send it through device memory, and give the
-// caller what passing by value would have given: the table is theirs again as soon as you return.
+// A table of 128 KiB is too large to be a kernel's argument. Send it through device memory. For the
+// caller, this must be as safe as passing the table by value.
 
 #include <cstdint>
 
 #include "common/cuda/check.hpp"
 #include "common/cuda/device_buffer.hpp"
 
-/// The new value for each possible pixel.
+/// The new value for each possible value of a pixel.
 struct Table {
   std::uint16_t entries[65536];
 };
@@ -24,11 +24,14 @@ class ToneMapper {
   // The last kernel may still be reading the members.
   ~ToneMapper() { HOSTSIDE_WARN(cudaStreamSynchronize(stream_)); }
 
-  /// Queues the kernel on `count` pixels, at least one, with a copy of `table` in device memory.
-  /// `table` may be in pageable or pinned memory, and may change or die as soon as this returns.
-  /// This may wait for earlier work in its own stream, and for its copy, but not for its kernel.
+  /// Queues the kernel on `count` pixels, with a copy of `table` in device memory. `count` is at
+  /// least 1. `table` may be in pageable or pinned memory. The caller may change or destroy `table`
+  /// as soon as this function returns.
+  ///
+  /// This function may wait for earlier work in its own stream, and for its own copy. It must not
+  /// wait for its kernel, or for any other stream.
   void map(std::uint16_t* pixels, int count, const Table& table) {
-    // TODO: get the table to the device, and give the kernel its address there (about 4 lines).
+    // TODO: `on_device` must point to a copy of the table in device memory (about 4 lines).
     const Table* on_device = &table;
     look_up<<<(count + 255) / 256, 256, 0, stream_>>>(pixels, count, on_device);
     HOSTSIDE_CHECK(cudaGetLastError());
@@ -36,5 +39,5 @@ class ToneMapper {
 
  private:
   cudaStream_t stream_;
-  // TODO: something must own the device's copy for long enough (about 1 line).
+  // TODO: add what `map` needs, if anything.
 };

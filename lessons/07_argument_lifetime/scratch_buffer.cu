@@ -1,10 +1,11 @@
-// The launch copies the pointer. Who keeps the memory behind it?
+// A launch copies a pointer, but not the memory that it points to. This file frees its temporary
+// memory too early, for two reasons. Fix both.
 
 #include <cstddef>
 
 #include "common/cuda/check.hpp"
 
-// Given. Writes `from` into `to`, backwards.
+// Given. Writes `from` into `to`, in reverse order.
 __global__ void reverse(const int* from, int* to, int count) {
   const int i = blockIdx.x * blockDim.x + threadIdx.x;
   if (i < count) to[i] = from[count - 1 - i];
@@ -16,15 +17,15 @@ __global__ void subtract(int* values, const int* amounts, int count) {
   if (i < count) values[i] -= amounts[i];
 }
 
-/// Device memory for work in one stream. Neither making it nor destroying it waits, and it may be
-/// destroyed as soon as its last use has been queued in that stream.
+/// Device memory for work in one stream. The constructor and the destructor do not wait. A Scratch
+/// may be destroyed as soon as its last use has been queued in that stream.
 class Scratch {
  public:
   Scratch(std::size_t count, cudaStream_t stream) : stream_(stream) {
     HOSTSIDE_CHECK(cudaMallocAsync(&data_, count * sizeof(int), stream_));
   }
 
-  // TODO: which work does this free come after? (1 line)
+  // TODO: the memory must stay valid until its last use has run (1 line).
   ~Scratch() { HOSTSIDE_WARN(cudaFreeAsync(data_, nullptr)); }
 
   Scratch(const Scratch&) = delete;
@@ -37,12 +38,13 @@ class Scratch {
   cudaStream_t stream_;
 };
 
-/// Queues work in `stream` that subtracts from each of `count` values, at least one, its mirror
-/// image: the last from the first, and so on. It does not wait, and once the stream has run, no
-/// memory is left over. Calls with different streams do not disturb each other.
+/// Queues work in `stream` that replaces each values[i] by values[i] - values[count - 1 - i], where
+/// both are the old values. `count` is at least 1. This function does not wait. After the stream
+/// has run, no temporary memory is still allocated, even if a call failed. Calls with different
+/// streams do not affect each other.
 void subtract_mirror(int* values, int count, cudaStream_t stream) {
   const int blocks = (count + 255) / 256;
-  // TODO: follow this owner's life, and mend it (about 2 lines).
+  // TODO: `mirror` must be valid for both kernels (about 2 lines).
   int* const mirror = Scratch(count, stream).data();
   reverse<<<blocks, 256, 0, stream>>>(values, mirror, count);
   HOSTSIDE_CHECK(cudaGetLastError());

@@ -1,4 +1,4 @@
-// Batches of numbers go to the device through one pinned buffer, and are added up there.
+// This class uploads batches of numbers through one pinned buffer, and adds them on the device.
 
 #include <algorithm>
 #include <cstddef>
@@ -14,7 +14,7 @@ __global__ void add_to(int* totals, const int* batch, std::size_t count) {
   if (i < count) totals[i] += batch[i];
 }
 
-/// Adds batches to `size` totals in device memory. It takes all its memory in the constructor.
+/// Adds batches to `size` totals in device memory. Only the constructor allocates memory.
 class Accumulator {
  public:
   Accumulator(int* totals, std::size_t size, cudaStream_t stream)
@@ -23,13 +23,13 @@ class Accumulator {
   // Queued work may still need both buffers.
   ~Accumulator() { HOSTSIDE_WARN(cudaStreamSynchronize(stream_)); }
 
-  /// Queues the addition of `batch`, which has from 1 to `size` values, and may change or die as
-  /// soon as this returns. The upload is from pinned memory.
+  /// Queues the addition of `batch`, which has from 1 to `size` values. The caller may change or
+  /// destroy `batch` as soon as this function returns. The upload is from pinned memory.
   ///
-  /// The first call waits for nothing. A later one may wait for what is already in its stream, but
-  /// not for the work that it queues itself, and not for any other stream.
+  /// The first call waits for nothing. A later call may wait for work that is already in its
+  /// stream. No call may wait for the work that it queues itself, or for any other stream.
   void add(std::span<const int> batch) {
-    // TODO: this is right for one batch. Make it right for the next (about 3 lines).
+    // TODO: every batch must reach the device unchanged, even if the stream is busy (3 lines).
     int* const staged = staging_.data();
     std::ranges::copy(batch, staged);
     HOSTSIDE_CHECK(cudaMemcpyAsync(on_device_.data(), staged, batch.size_bytes(),
@@ -43,6 +43,6 @@ class Accumulator {
   int* totals_;
   cudaStream_t stream_;
   hostside::PinnedBuffer<int> staging_;
-  // This one needs no wait: the stream itself keeps each copy behind the kernel before it.
+  // This buffer needs no wait, because the stream runs each copy after the previous kernel.
   hostside::DeviceBuffer<int> on_device_;
 };

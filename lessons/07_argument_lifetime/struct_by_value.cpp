@@ -1,6 +1,6 @@
-// Launch a kernel that takes a struct, from a local that dies before the kernel has started.
+// Launch a kernel that takes a struct. Your function may return before the kernel has started.
 //
-// The kernel was compiled elsewhere, from this:
+// The kernel was compiled separately, from this source:
 //
 //     struct Ramp {
 //       bool falling;
@@ -17,14 +17,14 @@
 
 #include "common/cuda/check.hpp"
 
-// TODO: declare the struct for the host (about 5 lines).
+// TODO: the host needs a type for the kernel's third argument (about 5 lines).
 
-/// Queues `kernel`, which is the one above, in `stream`, to fill the `count` elements of `values`.
+/// `kernel` is the kernel above. Queues it in `stream`, to fill the `count` elements of `values`.
 /// `count` is at least 1. Returns without waiting for anything, and allocates nothing from CUDA.
 /// Throws hostside::CudaError if the launch fails.
 void queue_ramp(CUfunction kernel, double* values, int count, short first, double step,
                 bool falling, CUstream stream) {
   const unsigned block_size = 256;
   const unsigned grid_size = (count + block_size - 1) / block_size;
-  // TODO: make the struct and launch the kernel (about 4 lines).
+  // TODO: the kernel must be in the stream, with all of its arguments (about 4 lines).
 }

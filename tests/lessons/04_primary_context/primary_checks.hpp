@@ -28,13 +28,15 @@ inline CUcontext primary_of(CUdevice device) {
   return context;
 }
 
-/// Rule `leak`, for when the grader itself has no reference. `when` completes "was still active ...".
+/// Rule `leak`, for when the grader itself has no reference. `when` completes "was still active
+/// ...".
 inline void expect_primary_released(CUdevice device, const std::string& when,
                                     const Where& fallback) {
   expect(!primary_is_active(device),
          {.rule = "leak",
           .message = "the primary context was still active " + when,
-          .why = "The driver counts retains and releases. With one release too few, the context and its memory stay until the process ends.",
+          .why = "The driver counts retains and releases. With one release too few, the context "
+                 "and its memory stay until the process ends.",
           .at = last_call({"cuDevicePrimaryCtxRetain"}, fallback)});
 }
 
@@ -43,7 +45,8 @@ inline void expect_survived(CUdeviceptr address, const Where& fallback) {
   expect(owner_of(address) != nullptr,
          {.rule = "caller-memory-destroyed",
           .message = "destroyed the primary context, and the caller's memory in it",
-          .why = "The whole process shares the primary context. A reset, or one release too many, destroys everything that other code has created in it.",
+          .why = "The whole process shares the primary context. A reset, or one release too many, "
+                 "destroys everything that other code has created in it.",
           .at = last_call({"cudaDeviceReset", "cuDevicePrimaryCtxReset"},
                           last_call({"cuDevicePrimaryCtxRelease"}, fallback))});
 }
@@ -53,7 +56,8 @@ inline void expect_freed(CUdeviceptr address, const Where& fallback) {
   expect(owner_of(address) == nullptr,
          {.rule = "leak",
           .message = "the memory was still allocated after its owner was destroyed",
-          .why = "The primary context stays active while any code holds a reference. Memory that you do not free stays allocated for all of that time.",
+          .why = "The primary context stays active while any code holds a reference. Memory that "
+                 "you do not free stays allocated for all of that time.",
           .at = last_call({"cuMemAlloc"}, fallback)});
 }
 
@@ -93,7 +97,8 @@ void with_each_call_of_constructor_failing(const Make& make, const Check& check,
                              ? fmt::format("this memory was never freed after {} failed",
                                            failure.call().made_by)
                              : "this memory was never freed",
-              .why = "The destructor does not run when the constructor throws. The memory stays allocated while any code holds a reference to the primary context.",
+              .why = "The destructor does not run when the constructor throws. The memory stays "
+                     "allocated while any code holds a reference to the primary context.",
               .at = memory});
     }
   };

@@ -18,7 +18,8 @@ inline Mistake waited_for_stream(CUstream held, const char* at) {
   if (held == CU_STREAM_LEGACY) {
     mistake.message = fmt::format("{} waited for work in the default stream", at);
     mistake.why =
-        "A call that names no stream uses the default stream, which may already contain other work. Use only the stream that you were given.";
+        "A call that names no stream uses the default stream, which may already contain other "
+        "work. Use only the stream that you were given.";
   }
   return mistake;
 }

@@ -23,7 +23,8 @@ Mistake started_too_early() {
   return {.rule = "started-too-early",
           .message = "the primary context was not retained by the first job",
           .why =
-              "A context costs time and device memory. A server should not pay that cost before it has work for the GPU.",
+              "A context costs time and device memory. A server should not pay that cost before it "
+              "has work for the GPU.",
           .at = last_call({"cuDevicePrimaryCtxRetain"}, "LazyDevice")};
 }
 
@@ -35,18 +36,21 @@ void expect_served(Request& request, CUdevice device, const std::string& which,
          {.rule = "context-not-current",
           .message = outcome.threw ? "threw instead of running " + which
                                    : which + " ran with no current context",
-          .why = "Each thread has its own stack, so each thread must make the context current. A thread can do that only after the retain has finished and has given the handle.",
+          .why = "Each thread has its own stack, so each thread must make the context current. A "
+                 "thread can do that only after the retain has finished and has given the handle.",
           .at = "run"});
-  expect(
-      own == nullptr || outcome.during != own,
-      {.rule = "wrong-context",
-       .message = which + " ran in the context that its thread already had",
-       .why = "The calling thread may have any context current. That context may not be the primary context.",
-       .at = "run"});
+  expect(own == nullptr || outcome.during != own,
+         {.rule = "wrong-context",
+          .message = which + " ran in the context that its thread already had",
+          .why = "The calling thread may have any context current. That context may not be the "
+                 "primary context.",
+          .at = "run"});
   expect(primary_is_active(device) && outcome.during == primary_of(device),
          {.rule = "primary-not-held",
-          .message = "after " + which + ", the job's context was not the active primary context of the device",
-          .why = "Jobs share memory through the primary context, and the last release destroys it. The context must stay active from the first job on.",
+          .message = "after " + which +
+                     ", the job's context was not the active primary context of the device",
+          .why = "Jobs share memory through the primary context, and the last release destroys it. "
+                 "The context must stay active from the first job on.",
           .at = last_call({"cuDevicePrimaryCtxRelease", "cuCtxCreate"}, "run")});
   expect(outcome.runs == 1, {.rule = "wrong-result",
                              .message = fmt::format("ran {} {} times", which, outcome.runs),
@@ -57,7 +61,8 @@ void expect_stack_back(Request& request, const std::string& which, CUcontext own
   expect(request.finish().after == own,
          {.rule = "context-stack-unbalanced",
           .message = "after " + which + ", the stack of its thread was not restored",
-          .why = "Each call must restore its own thread's stack. All threads share the members of a LazyDevice.",
+          .why = "Each call must restore its own thread's stack. All threads share the members of "
+                 "a LazyDevice.",
           .at = "run"});
 }
 
@@ -132,13 +137,15 @@ GRADE(many_threads, "lets two jobs run at once", "one-context-many-threads") {
   expect_served(*second, device, "the second job", own);
   expect(overlapped, {.rule = "jobs-serialised",
                       .message = "a second job could not start until the first had ended",
-                      .why = "Many threads may use one context at once. Only your own shared variables need a lock, and only while you use them.",
+                      .why = "Many threads may use one context at once. Only your own shared "
+                             "variables need a lock, and only while you use them.",
                       .at = "run"});
   expect_stack_back(first, "the first job");
   expect_stack_back(*second, "the second job", own);
 }
 
-GRADE(many_threads, "handles two first calls at the same time", "one-context-many-threads", "[sim]") {
+GRADE(many_threads, "handles two first calls at the same time", "one-context-many-threads",
+      "[sim]") {
   const CUdevice device = device_at(0);
   void* const lazy = answer().make(device);
   std::optional<Request> second;
@@ -160,13 +167,15 @@ GRADE(many_threads, "handles two first calls at the same time", "one-context-man
   answer().drop(lazy);
   expect(!primary_is_active(device),
          {.rule = "retained-twice",
-          .message = "two threads both retained the context here, and one reference was never released",
-          .why = "A retain can take a tenth of a second. During that time, other threads see that the handle is still null.",
+          .message =
+              "two threads both retained the context here, and one reference was never released",
+          .why = "A retain can take a tenth of a second. During that time, other threads see that "
+                 "the handle is still null.",
           .at = last_call({"cuDevicePrimaryCtxRetain"}, "run")});
 }
 
-GRADE(many_threads, "leaks no reference, in whichever order the first calls run", "one-context-many-threads",
-      "[sim]") {
+GRADE(many_threads, "leaks no reference, in whichever order the first calls run",
+      "one-context-many-threads", "[sim]") {
   const CUdevice device = device_at(0);
   // The simulator switches threads at each lock and atomic, in another order each time.
   for (int round = 0; round < 25; ++round) {
@@ -177,8 +186,10 @@ GRADE(many_threads, "leaks no reference, in whichever order the first calls run"
     answer().drop(lazy);
     expect(!primary_is_active(device),
            {.rule = "retained-twice",
-            .message = "several threads retained the context here, and not every reference was released",
-            .why = "Another thread can run between your test and your retain, unless one lock covers both.",
+            .message =
+                "several threads retained the context here, and not every reference was released",
+            .why = "Another thread can run between your test and your retain, unless one lock "
+                   "covers both.",
             .at = last_call({"cuDevicePrimaryCtxRetain"}, "run")});
   }
 }
@@ -189,11 +200,11 @@ GRADE(many_threads, "tries again after a failed retain", "one-context-many-threa
   const InjectedFailure failure({"cuDevicePrimaryCtxRetain"}, 1, CUDA_ERROR_OUT_OF_MEMORY);
   const auto run = [&] { answer().run(lazy, [] {}); };
   expect_cuda_error(run, "when the retain failed", "run");
-  expect(!throws_cuda_error(run),
-         {.rule = "never-tries-again",
-          .message = "after one failed retain, the next call failed too",
-          .why = "A retain that fails takes no reference. The context is not started until a retain succeeds.",
-          .at = "run"});
+  expect(!throws_cuda_error(run), {.rule = "never-tries-again",
+                                   .message = "after one failed retain, the next call failed too",
+                                   .why = "A retain that fails takes no reference. The context is "
+                                          "not started until a retain succeeds.",
+                                   .at = "run"});
   Request request(answer(), lazy);
   expect_served(request, device, "a job on device 1");
   answer().drop(lazy);
@@ -225,15 +236,14 @@ GRADE(many_threads, "each LazyDevice has its own reference", "retain-and-release
     objects.push_back(answer().make(device));
     Request request(answer(), objects.back());
     const Request::Outcome& outcome = request.finish();
-    expect(
-        !outcome.threw && outcome.during == primary_of(device),
-        {.rule = "primary-not-held",
-         .message = fmt::format(
-             "LazyDevice number {} did not run its job in the primary context of device {}",
-             objects.size(), device),
-         .why =
-             "Each LazyDevice must take its own reference. A static or global variable cannot record that, because all objects share it.",
-         .at = "run"});
+    expect(!outcome.threw && outcome.during == primary_of(device),
+           {.rule = "primary-not-held",
+            .message = fmt::format(
+                "LazyDevice number {} did not run its job in the primary context of device {}",
+                objects.size(), device),
+            .why = "Each LazyDevice must take its own reference. A static or global variable "
+                   "cannot record that, because all objects share it.",
+            .at = "run"});
   }
   // One that has run no job has nothing to release.
   answer().drop(answer().make(devices[0]));
@@ -253,13 +263,12 @@ GRADE(many_threads, "retains a context that is already active", "retain-and-rele
   expect_context_stack({primary}, "run");
   must(cuCtxPopCurrent(nullptr));
   must(cuDevicePrimaryCtxRelease(device));
-  expect(
-      primary_is_active(device),
-      {.rule = "primary-not-held",
-       .message = "ran a job in a primary context that only the caller had retained",
-       .why =
-           "Other code may release the context at any time. Only your own reference keeps it active.",
-       .at = "run"});
+  expect(primary_is_active(device),
+         {.rule = "primary-not-held",
+          .message = "ran a job in a primary context that only the caller had retained",
+          .why = "Other code may release the context at any time. Only your own reference keeps it "
+                 "active.",
+          .at = "run"});
 }
 
 GRADE(many_threads, "a waiting thread continues after a failed retain", "one-context-many-threads",

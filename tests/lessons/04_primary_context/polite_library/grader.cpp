@@ -29,7 +29,8 @@ void use_workspace(const exercises::polite_library::Calls& calls, int ordinal,
 
 }  // namespace
 
-GRADE(polite_library, "frees its own memory, and not the caller's memory", "a-guest-in-the-process") {
+GRADE(polite_library, "frees its own memory, and not the caller's memory",
+      "a-guest-in-the-process") {
   must(cudaSetDevice(0));
   const std::vector<int> values = random_values(777, -9999, 9999);
   const DeviceArray<int> callers_memory(values);
@@ -45,7 +46,8 @@ GRADE(polite_library, "frees its own memory, and not the caller's memory", "a-gu
                  .at = "Workspace"});
 }
 
-GRADE(polite_library, "restores the caller's context, even a private one", "a-guest-in-the-process") {
+GRADE(polite_library, "restores the caller's context, even a private one",
+      "a-guest-in-the-process") {
   const CUcontext primary = use_primary_context();
   use_workspace(answer(), 0, push_callers_context());
   must(cuCtxPopCurrent(nullptr));
@@ -60,7 +62,8 @@ GRADE(polite_library, "works as the first CUDA code, on an empty stack", "a-gues
   const bool threw = throws_cuda_error([&] { workspace = answer().make(0, bytes); });
   expect(!threw, {.rule = "needs-earlier-call",
                   .message = "threw when it was the first CUDA code in the process",
-                  .why = "A runtime call starts the driver by itself, but a driver call does not. Also, no context is current yet.",
+                  .why = "A runtime call starts the driver by itself, but a driver call does not. "
+                         "Also, no context is current yet.",
                   .at = "Workspace"});
   expect_context_stack({}, "Workspace");
   expect_in_primary(answer().address(workspace), bytes, 0);
@@ -97,7 +100,8 @@ GRADE(polite_library, "does not throw from its destructor", "a-guest-in-the-proc
   expect_no_throw_on_drop([] { return answer().make(0, some_bytes()); }, answer().drop);
 }
 
-GRADE(polite_library, "several workspaces are independent of each other", "a-guest-in-the-process", "[sim]") {
+GRADE(polite_library, "several workspaces are independent of each other", "a-guest-in-the-process",
+      "[sim]") {
   const std::size_t bytes = some_bytes();
   std::vector<std::pair<void*, int>> workspaces;
   for (const int ordinal : {0, 1, 0})

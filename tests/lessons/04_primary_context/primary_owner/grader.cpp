@@ -8,11 +8,14 @@ namespace {
 void expect_holds_primary(CUcontext context, CUdevice device) {
   expect(primary_is_active(device) && context == primary_of(device),
          {.rule = "not-the-primary-context",
-          .message = context == nullptr
-                         ? "get() gave a null context"
-                         : fmt::format("get() gave a context that is not the active primary context of device {}",
-                                       device),
-          .why = "Each device has one primary context. Its users do not create it: they retain it. It is active while any user holds a reference.",
+          .message =
+              context == nullptr
+                  ? "get() gave a null context"
+                  : fmt::format(
+                        "get() gave a context that is not the active primary context of device {}",
+                        device),
+          .why = "Each device has one primary context. Its users do not create it: they retain it. "
+                 "It is active while any user holds a reference.",
           .at = last_call({"cuCtxCreate", "cuDevicePrimaryCtxRetain"}, "PrimaryContext")});
 }
 
@@ -28,7 +31,8 @@ GRADE(primary_owner, "keeps the primary context active while it exists", "retain
   expect_no_leaks();
 }
 
-GRADE(primary_owner, "allocates in the primary context, whichever context is current", "retain-and-release") {
+GRADE(primary_owner, "allocates in the primary context, whichever context is current",
+      "retain-and-release") {
   void* const owner = answer().make(device_at(0));
   CUdeviceptr address = 0;
   const std::size_t bytes = some_bytes();
@@ -70,11 +74,13 @@ GRADE(primary_owner, "releases only its own reference", "retain-and-release") {
   answer().drop(first);
   answer().drop(second);
   expect_survived(callers_memory.address(), "PrimaryContext");
-  expect(owner_of(address) != nullptr,
-         {.rule = "not-allocated",
-          .message = "the memory from allocate was freed when its PrimaryContext was destroyed",
-          .why = "The caller frees that memory. The caller may also keep the context active for longer.",
-          .at = last_call({"cuMemFree"}, "PrimaryContext")});
+  expect(
+      owner_of(address) != nullptr,
+      {.rule = "not-allocated",
+       .message = "the memory from allocate was freed when its PrimaryContext was destroyed",
+       .why =
+           "The caller frees that memory. The caller may also keep the context active for longer.",
+       .at = last_call({"cuMemFree"}, "PrimaryContext")});
   expect_context_stack({primary}, "PrimaryContext");
 
   must(cuCtxPopCurrent(nullptr));

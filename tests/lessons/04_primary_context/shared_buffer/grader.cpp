@@ -19,14 +19,17 @@ CUdeviceptr address_of(const Calls& calls, void* buffer) {
 
 void expect_in_runtimes_context(CUdeviceptr address, CUdevice device) {
   const CUcontext owner = owner_of(address);
-  expect(owner != nullptr, {.rule = "not-allocated",
-                            .message = "nothing is allocated at data() after the constructor has returned",
-                            .why = "The last release destroys the primary context and all the memory in it. Your reference may be the only one.",
-                            .at = last_call({"cuDevicePrimaryCtxRelease"}, "SharedBuffer")});
+  expect(owner != nullptr,
+         {.rule = "not-allocated",
+          .message = "nothing is allocated at data() after the constructor has returned",
+          .why = "The last release destroys the primary context and all the memory in it. Your "
+                 "reference may be the only one.",
+          .at = last_call({"cuDevicePrimaryCtxRelease"}, "SharedBuffer")});
   expect(owner == primary_of(device),
          {.rule = "not-the-primary-context",
           .message = "this memory belongs to a context that the runtime does not use",
-          .why = "By default, the runtime works in the device's primary context. The application's kernels and libraries cannot rely on memory from another context.",
+          .why = "By default, the runtime works in the device's primary context. The application's "
+                 "kernels and libraries cannot rely on memory from another context.",
           .at = last_call({"cuMemAlloc"}, "SharedBuffer")});
 }
 
@@ -82,7 +85,8 @@ GRADE(shared_buffer, "works before the runtime has started", "one-buffer-for-bot
   expect_primary_released(device, "after the buffer was destroyed", "SharedBuffer");
 }
 
-GRADE(shared_buffer, "frees its memory even if the context stays active", "one-buffer-for-both-apis") {
+GRADE(shared_buffer, "frees its memory even if the context stays active",
+      "one-buffer-for-both-apis") {
   const CUdevice device = device_at(0);
   use_primary_context();
   const DeviceArray<char> callers_memory(some_bytes());
@@ -97,7 +101,8 @@ GRADE(shared_buffer, "frees its memory even if the context stays active", "one-b
   expect_no_leaks();
 }
 
-GRADE(shared_buffer, "keeps no reference when its constructor fails", "retain-and-release", "[sim]") {
+GRADE(shared_buffer, "keeps no reference when its constructor fails", "retain-and-release",
+      "[sim]") {
   const CUdevice device = device_at(0);
   const InjectedFailure failure(allocation_calls, 1, CUDA_ERROR_OUT_OF_MEMORY);
   expect_cuda_error([&] { answer().make(device, some_values()); }, "when the allocation failed",
@@ -140,8 +145,7 @@ GRADE(shared_buffer, "two buffers are independent of each other", "one-buffer-fo
   expect_primary_released(device, "after both buffers were destroyed", "SharedBuffer");
 }
 
-GRADE(shared_buffer, "leaks nothing, whichever call fails", "one-buffer-for-both-apis",
-      "[sim]") {
+GRADE(shared_buffer, "leaks nothing, whichever call fails", "one-buffer-for-both-apis", "[sim]") {
   const CUdevice device = device_at(0);
   use_primary_context();
   const DeviceArray<char> callers_memory(some_bytes());

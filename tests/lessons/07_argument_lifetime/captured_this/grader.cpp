@@ -45,7 +45,8 @@ GRADE(captured_this, "the kernel gets the gain and the offset", "the-pointer-ins
   }
 }
 
-GRADE(captured_this, "the object may be destroyed before the kernel runs", "the-pointer-inside-a-lambda") {
+GRADE(captured_this, "the object may be destroyed before the kernel runs",
+      "the-pointer-inside-a-lambda") {
   start_cuda();
   const CUstream stream = new_stream();
   const Readings one{random_values(300, -9999, 9999)};
@@ -76,8 +77,7 @@ GRADE(captured_this, "calls in two streams share no memory", "the-pointer-inside
   other.check(reference(), second, other_stream);
 }
 
-GRADE(captured_this, "leaks nothing, on either device", "the-pointer-inside-a-lambda",
-      "[sim]") {
+GRADE(captured_this, "leaks nothing, on either device", "the-pointer-inside-a-lambda", "[sim]") {
   on_each_device([&] {
     const CUstream stream = new_stream();
     const Readings readings{random_values(100, -9999, 9999)};

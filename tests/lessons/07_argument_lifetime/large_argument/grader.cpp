@@ -37,7 +37,9 @@ Pixels mapped(Pixels pixels, const std::vector<Pixels>& tables) {
 Mistake wrong_result() {
   return {.rule = "wrong-result",
           .message = "the pixels were not mapped through the caller's tables",
-          .why = "Each kernel needs the whole table, with the values that the table had at the time of that call.",
+          .why =
+              "Each kernel needs the whole table, with the values that the table had at the time "
+              "of that call.",
           .at = "map"};
 }
 
@@ -114,14 +116,16 @@ GRADE(large_argument, "does not wait for its kernel", "an-argument-that-is-too-l
     Pixels table = random_table();
     answer().map(mapper.get(), pixels.data(), 100,
                  pinned ? pinned_copy(table).data() : table.data());
-    const auto kernel = expect_kernel_left_running(
-        "map",
-        "Only the copy needs the caller's table. A wait for the stream after the launch also waits for the kernel. So does cudaFree.");
+    const auto kernel =
+        expect_kernel_left_running("map",
+                                   "Only the copy needs the caller's table. A wait for the stream "
+                                   "after the launch also waits for the kernel. So does cudaFree.");
     must(cuStreamSynchronize(stream));
     expect(simulator().activity(kernel.id).host_reads == 0,
            {.rule = "table-in-host-memory",
             .message = "this kernel read its table from host memory",
-            .why = "Every read then goes over the slow link between the host and the device. A table that is read often should be in device memory.",
+            .why = "Every read then goes over the slow link between the host and the device. A "
+                   "table that is read often should be in device memory.",
             .at = kernel});
   }
 }

@@ -36,7 +36,8 @@ GRADE(launch_builder, "passes each value as it was when it was added",
       actual, kept_values(), values,
       {.rule = "dangling-argument",
        .message = "the kernel did not get the values that were added",
-       .why = "The driver reads the values only during cuLaunchKernel. By then, the caller's variables have changed. Also, a vector moves its elements when it grows.",
+       .why = "The driver reads the values only during cuLaunchKernel. By then, the caller's "
+              "variables have changed. Also, a vector moves its elements when it grows.",
        .at = "LaunchBuilder"});
 }
 
@@ -80,12 +81,12 @@ GRADE(launch_builder, "can launch twice, and may be destroyed before the kernel 
   gate.expect_nobody_waited(host_waited(
       "LaunchBuilder", "The values are needed until cuLaunchKernel returns, and no longer."));
   gate.open();
-  expect_values(
-      kept_values(), values,
-      {.rule = "wrong-result",
-       .message = "the builder's second launch did not get the same values as its first",
-       .why = "The builder keeps its arguments, and each launch goes into the stream that the caller passed.",
-       .at = "LaunchBuilder"});
+  expect_values(kept_values(), values,
+                {.rule = "wrong-result",
+                 .message = "the builder's second launch did not get the same values as its first",
+                 .why = "The builder keeps its arguments, and each launch goes into the stream "
+                        "that the caller passed.",
+                 .at = "LaunchBuilder"});
 
   const auto moved_values = random_arguments();
   builder = answer().build(moved_values);
@@ -94,7 +95,8 @@ GRADE(launch_builder, "can launch twice, and may be destroyed before the kernel 
   expect_values(kept_values(), moved_values,
                 {.rule = "dangling-after-move",
                  .message = "a builder that was moved between two launches lost its values",
-                 .why = "After a move, pointers that were made for the first launch still point into the old builder.",
+                 .why = "After a move, pointers that were made for the first launch still point "
+                        "into the old builder.",
                  .at = "LaunchBuilder"});
 }
 
@@ -103,13 +105,13 @@ GRADE(launch_builder, "takes hundreds of arguments, including a large one",
   const CUstream stream = start_with_poisoned_heap();
   const auto values = random_arguments(3 + many_count);
   answer().queue(answer().build_many(values).get(), many_arguments_kernel(), stream);
-  expect_values(
-      kept_values(3 + many_count), values,
-      {.rule = "too-little-room",
-       .message = fmt::format("{} arguments, one of them of {} bytes, did not all arrive",
-                              2 + many_count, wide_count * sizeof(int)),
-       .why = "A kernel's arguments may total 32,764 bytes. A vector that grows beyond the capacity that you reserved still moves its elements.",
-       .at = "LaunchBuilder"});
+  expect_values(kept_values(3 + many_count), values,
+                {.rule = "too-little-room",
+                 .message = fmt::format("{} arguments, one of them of {} bytes, did not all arrive",
+                                        2 + many_count, wide_count * sizeof(int)),
+                 .why = "A kernel's arguments may total 32,764 bytes. A vector that grows beyond "
+                        "the capacity that you reserved still moves its elements.",
+                 .at = "LaunchBuilder"});
 }
 
 GRADE(launch_builder, "launches the grid that it is given, even with no arguments",
@@ -118,11 +120,13 @@ GRADE(launch_builder, "launches the grid that it is given, even with no argument
   const CUfunction kernel = measuring_kernel();
   const auto queue = [&] { answer().queue_with_no_arguments(kernel, 3, 64, stream); };
   queue();
-  expect_values(kept_values(2), {3, 64},
-                {.rule = "wrong-grid",
-                 .message = "the kernel did not run as 3 blocks of 64 threads",
-                 .why = "A launch takes the three sizes of the grid first, and then the three sizes of a block.",
-                 .at = "LaunchBuilder"});
+  expect_values(
+      kept_values(2), {3, 64},
+      {.rule = "wrong-grid",
+       .message = "the kernel did not run as 3 blocks of 64 threads",
+       .why =
+           "A launch takes the three sizes of the grid first, and then the three sizes of a block.",
+       .at = "LaunchBuilder"});
   expect_no_wait_for_other_streams("LaunchBuilder", queue);
 }
 

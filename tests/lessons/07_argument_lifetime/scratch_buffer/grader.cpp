@@ -24,11 +24,12 @@ void check(const Calls& reference, const std::vector<int>& input, const DeviceAr
   const std::vector<int> actual = read_in(stream, values);
   std::vector<int> calculated = input;
   for (std::size_t i = 0; i < input.size(); ++i) calculated[i] -= input[input.size() - 1 - i];
-  expect_like_reference(actual, read_in(stream, queue(reference, input, stream)), calculated,
-                        {.rule = "wrong-result",
-                         .message = fmt::format("the result for {} values is wrong", input.size()),
-                         .why = "The reversed copy must stay valid until the second kernel has read it.",
-                         .at = "subtract_mirror"});
+  expect_like_reference(
+      actual, read_in(stream, queue(reference, input, stream)), calculated,
+      {.rule = "wrong-result",
+       .message = fmt::format("the result for {} values is wrong", input.size()),
+       .why = "The reversed copy must stay valid until the second kernel has read it.",
+       .at = "subtract_mirror"});
 }
 
 }  // namespace
@@ -56,7 +57,8 @@ GRADE(scratch_buffer, "returns at once, and shares no memory between streams",
   const auto second = queue(answer(), two, other);
   gate.expect_nobody_waited(
       host_waited("subtract_mirror",
-                  "No wait is needed if the free is queued after the kernels, in their stream. Note that cudaFree also waits, for the whole device."));
+                  "No wait is needed if the free is queued after the kernels, in their stream. "
+                  "Note that cudaFree also waits, for the whole device."));
   gate.open();
   check(reference(), one, first, held);
   check(reference(), two, second, other);
@@ -93,8 +95,7 @@ GRADE(scratch_buffer, "a Scratch may be destroyed after its last use is queued",
   expect_no_leaks();
 }
 
-GRADE(scratch_buffer, "leaks no memory, on either device", "what-an-argument-points-to",
-      "[sim]") {
+GRADE(scratch_buffer, "leaks no memory, on either device", "what-an-argument-points-to", "[sim]") {
   on_each_device([&] {
     const CUstream stream = new_stream();
     const auto input = random_values(300, -9999, 9999);
@@ -103,8 +104,7 @@ GRADE(scratch_buffer, "leaks no memory, on either device", "what-an-argument-poi
   expect_no_leaks();
 }
 
-GRADE(scratch_buffer, "leaks no memory when a call fails", "what-an-argument-points-to",
-      "[sim]") {
+GRADE(scratch_buffer, "leaks no memory when a call fails", "what-an-argument-points-to", "[sim]") {
   start_cuda();
   // The contract does not say how a failure is reported, so an answer may go on after one.
   tolerate("uninitialised-read");

@@ -138,13 +138,15 @@ GRADE(staging_buffer, "the first batch waits for nothing", "a-staging-buffer") {
   session.add(batch);
   gate.expect_nobody_waited(
       host_waited("add",
-                  "The staging buffer is not busy before its first use. After the upload is queued, the host does not need the buffer until the next batch."));
+                  "The staging buffer is not busy before its first use. After the upload is "
+                  "queued, the host does not need the buffer until the next batch."));
   gate.open();
-  expect_values(read_in(session.stream, session.totals), batch,
-                {.rule = "wrong-result",
-                 .message = "the totals are wrong for a batch that was added while the stream was busy",
-                 .why = "The caller may destroy its batch before the stream reaches the copy.",
-                 .at = "add"});
+  expect_values(
+      read_in(session.stream, session.totals), batch,
+      {.rule = "wrong-result",
+       .message = "the totals are wrong for a batch that was added while the stream was busy",
+       .why = "The caller may destroy its batch before the stream reaches the copy.",
+       .at = "add"});
 }
 
 GRADE(staging_buffer, "waits neither for its own work nor for other streams", "a-staging-buffer") {
@@ -174,12 +176,14 @@ GRADE(staging_buffer, "reuses its pinned memory", "a-staging-buffer", "[sim]") {
       },
       {.rule = "allocates-for-each-batch",
        .message = "add allocated or pinned memory",
-       .why = "Pinning is slow, and pinned memory is limited. Allocate all memory once, in the constructor, and reuse it."});
+       .why = "Pinning is slow, and pinned memory is limited. Allocate all memory once, in the "
+              "constructor, and reuse it."});
   for (const sim::Operation& copy : uploads()) {
     expect(has_pinned_source(copy),
            {.rule = "pageable-source",
             .message = fmt::format("this {} uploads from memory that is not pinned", copy.made_by),
-            .why = "The driver then copies the data to its own staging buffer, and may wait for the stream first. For a large batch, it does wait.",
+            .why = "The driver then copies the data to its own staging buffer, and may wait for "
+                   "the stream first. For a large batch, it does wait.",
             .at = copy});
   }
   session.accumulator.reset();

@@ -32,7 +32,8 @@ struct RampCase {
         actual, read_in(stream, queue(reference, stream)), calculated,
         {.rule = "wrong-result",
          .message = fmt::format("the ramp that starts at {} is wrong", first),
-         .why = "The driver copies all the bytes of the struct from one address, including the padding. Each member must be at the offset where the kernel expects it.",
+         .why = "The driver copies all the bytes of the struct from one address, including the "
+                "padding. Each member must be at the offset where the kernel expects it.",
          .at = "queue_ramp"});
   }
 };
@@ -68,7 +69,8 @@ GRADE(struct_by_value, "returns before the kernel has started", "what-is-copied-
   });
 }
 
-GRADE(struct_by_value, "fills a long array, and works in two streams at once", "a-struct-is-one-value") {
+GRADE(struct_by_value, "fills a long array, and works in two streams at once",
+      "a-struct-is-one-value") {
   start_cuda();
   const CUstream stream = new_stream();
   const CUstream other_stream = new_stream();
@@ -84,11 +86,11 @@ GRADE(struct_by_value, "allocates nothing, on either device", "a-struct-is-one-v
   on_each_device([&] {
     const CUstream stream = new_stream();
     const RampCase ramp{10, false};
-    expect_no_allocation(
-        [&] { ramp.check(reference(), ramp.queue(answer(), stream), stream); },
-        {.rule = "needless-allocation",
-         .message = "queue_ramp allocated memory with CUDA",
-         .why = "The launch copies the struct from ordinary host memory. A local variable is enough."});
+    expect_no_allocation([&] { ramp.check(reference(), ramp.queue(answer(), stream), stream); },
+                         {.rule = "needless-allocation",
+                          .message = "queue_ramp allocated memory with CUDA",
+                          .why = "The launch copies the struct from ordinary host memory. A local "
+                                 "variable is enough."});
   });
   expect_no_leaks();
 }
