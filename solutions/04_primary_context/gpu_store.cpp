@@ -85,7 +85,8 @@
 #include "common/cuda/primary_context.hpp"
 #include "common/cuda/scoped_context.hpp"
 
-namespace {
+// The host program may have a class with the name Value too.
+namespace gpu_store_detail {
 
 /// One allocation in a primary context. Each Value holds its own reference to that context. So the
 /// store needs no code to retain for its first value, or to release after its last value.
@@ -125,7 +126,12 @@ class Value {
   CUdeviceptr address_ = 0;
 };
 
+}  // namespace gpu_store_detail
+
+using gpu_store_detail::Value;
 using Values = std::map<std::string, std::unique_ptr<Value>>;
+
+namespace {
 
 /// The copy is not in Value's constructor, so that the destructor runs if the copy fails.
 std::unique_ptr<Value> upload(int ordinal, const void* data, std::size_t bytes) {

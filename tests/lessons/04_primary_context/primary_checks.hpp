@@ -36,7 +36,8 @@ inline void expect_primary_released(CUdevice device, const std::string& when,
          {.rule = "leak",
           .message = "the primary context was still active " + when,
           .why = "The driver counts retains and releases. With one release too few, the context "
-                 "and its memory stay until the process ends.",
+                 "and its memory stay until the process ends. A runtime call can cause this too, "
+                 "because the runtime never releases its reference.",
           .at = last_call({"cuDevicePrimaryCtxRetain"}, fallback)});
 }
 

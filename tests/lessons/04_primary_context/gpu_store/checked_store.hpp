@@ -63,8 +63,8 @@ void expect_result(const char* function, CUresult wanted, const std::string& whe
 
 /// A store, and what it should contain.
 struct CheckedStore {
-  /// `device` is the number of the device that `ordinal` should choose.
-  CheckedStore(const Calls& plug_in, int ordinal, int device) : calls(plug_in), device(device) {
+  /// `chosen` is the number of the device that `ordinal` should choose.
+  CheckedStore(const Calls& plug_in, int ordinal, int chosen) : calls(plug_in), device(chosen) {
     succeed("gpu_store_open", [&] { return calls.open(ordinal, &handle); });
     expect(handle != nullptr, {.rule = "wrong-result",
                                .message = "gpu_store_open succeeded, but gave a null store",

@@ -77,9 +77,26 @@ bool share_store(const Calls& calls, GpuStore* store, unsigned char id) {
   return correct && calls.remove(store, own_name.c_str()) == CUDA_SUCCESS;
 }
 
+/// Stops `first` at the start of a copy in this direction, and lets `second` run as far as it can
+/// on another thread. Gives the result of `first`; `second` must succeed.
+CUresult interrupt_copy(const std::string& direction, const std::function<CUresult()>& first,
+                        const char* second_name, const std::function<CUresult()>& second) {
+  std::array statuses{CUDA_ERROR_UNKNOWN, CUDA_ERROR_UNKNOWN};
+  {
+    const std::string copy = "cuMemcpy" + direction;
+    Rendezvous copies(
+        {copy, copy + "Async", "cuMemcpy", "cuMemcpyAsync", "cuMemcpyDtoD", "cuMemcpyPeer"}, 2);
+    const std::jthread one([&] { statuses[0] = first(); });
+    copies.wait_for_arrivals(1);
+    const std::jthread other([&] { statuses[1] = second(); });
+  }
+  expect_status(statuses[1], CUDA_SUCCESS, second_name, "while another thread was copying");
+  return statuses[0];
+}
+
 /// After a call that returned `status`, the store has exactly the values that it should have.
 void expect_store_intact(CheckedStore& store, const char* function, CUresult status,
-                         const std::string& when) {
+                         const std::string& when, const Where& at) {
   const Mistake mistake{
       .rule = status == CUDA_SUCCESS ? "error-swallowed" : "failure-changed-the-store",
       .message = fmt::format("{} returned {} {}, and the store's values do not match that result",
@@ -87,7 +104,7 @@ void expect_store_intact(CheckedStore& store, const char* function, CUresult sta
       .why =
           "After a success, all of the work must be done. After an error, the store must be "
           "unchanged.",
-      .at = function};
+      .at = at};
   for (const char* name : {"a", "b", "c", "new"}) {
     void* address = nullptr;
     std::size_t bytes = 0;
@@ -127,7 +144,8 @@ void expect_all_or_nothing(const Calls& calls, const char* function,
     } else {
       expect_status(status, failure.happened() ? injected : CUDA_SUCCESS, function, when);
     }
-    expect_store_intact(*store, function, status, when);
+    expect_store_intact(*store, function, status, when,
+                        failure.happened() ? Where(failure.call()) : Where(function));
     store->close();
     expect_no_leaks(when);
     prepare();
@@ -425,11 +443,56 @@ GRADE(gpu_store, "each call may come from a different thread", "one-context-many
   expect_primary_released(device, "after the store was closed", "gpu_store_close");
 }
 
+GRADE(gpu_store, "another thread may change the store during a copy", "one-context-many-threads",
+      "[sim]") {
+  use_primary_context();
+  const Calls& calls = answer();
+  CheckedStore store(calls);
+  const Bytes old_value = random_bytes(100);
+  const Bytes new_value = random_bytes(100);
+  const auto put = [&](const char* name) {
+    return calls.put(store.handle, name, new_value.data(), new_value.size());
+  };
+
+  store.put("a", old_value);
+  Bytes seen(100);
+  const CUresult got = interrupt_copy(
+      "DtoH", [&] { return calls.get(store.handle, "a", seen.data(), seen.size()); },
+      "gpu_store_put", [&] { return put("a"); });
+  expect(got == CUDA_SUCCESS && (seen == old_value || seen == new_value),
+         {.rule = "value-freed-during-copy",
+          .message = "gpu_store_get gave neither the old value nor the new value, while another "
+                     "thread replaced it",
+          .why = "A copy uses the value's memory. No other thread may free that memory until the "
+                 "copy has finished.",
+          .at = "gpu_store_get"});
+  store.contents["a"] = new_value;
+
+  // In whichever order a put and a move take effect, every value ends on the new device.
+  expect_status(interrupt_copy(
+                    "DtoH", [&] { return calls.move(store.handle, 1); }, "gpu_store_put",
+                    [&] { return put("b"); }),
+                CUDA_SUCCESS, "gpu_store_move", "while another thread put a value");
+  store.contents["b"] = new_value;
+  store.device = 1;
+  store.expect_contents();
+  expect_status(interrupt_copy(
+                    "HtoD", [&] { return put("c"); }, "gpu_store_move",
+                    [&] { return calls.move(store.handle, 0); }),
+                CUDA_SUCCESS, "gpu_store_put", "while another thread moved the store");
+  store.contents["c"] = new_value;
+  store.device = 0;
+  store.expect_contents();
+  store.close();
+}
+
 GRADE(gpu_store, "several threads may use one store at the same time", "one-context-many-threads") {
   const CUdevice device = device_at(0);
   const Calls& calls = answer();
-  // The simulator switches between the threads in a different order in each round.
-  for (int round = 0; round < 12; ++round) {
+  // The simulator switches between the threads in a different order in each round. On a GPU,
+  // each round spends a long time on starting the context.
+  const int rounds = on_simulator() ? 12 : 3;
+  for (int round = 0; round < rounds; ++round) {
     const CheckedStore store(calls);
     std::array<bool, 3> correct{};
     {

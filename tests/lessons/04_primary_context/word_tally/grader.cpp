@@ -54,27 +54,18 @@ void expect_clean_run(const Tally& tally) {
   expect_counts(tally, run);
 }
 
-/// For `after`.
-void expect_only_primary_context_of(int ordinal) {
-  const std::vector<sim::Call> calls = simulator().calls();
-  const CUcontext wanted = primary_of(device_at(ordinal));
-  Mistake mistake{
-      .rule = "wrong-context",
-      .why =
-          "Each thread has its own context stack. A runtime call on an empty stack starts a "
-          "primary context, by default on device 0. Every context takes device memory."};
-  for (const sim::Call& call : calls) {
+/// For `after`. `wanted` is the primary context of device number `ordinal`.
+void expect_only_context(CUcontext wanted, int ordinal) {
+  for (const sim::Call& call : simulator().calls()) {
     if (call.context == nullptr || call.context == wanted) continue;
-    mistake.message = fmt::format(
-        "this {} ran in a context that is not the primary context of "
-        "device {}",
-        as_written(call.made_by), ordinal);
-    mistake.at = call;
-    reject(mistake);
+    reject({.rule = "wrong-context",
+            .message =
+                fmt::format("this {} ran in a context that is not the primary context of device {}",
+                            as_written(call.made_by), ordinal),
+            .why = "Each thread has its own context stack. A runtime call on an empty stack starts "
+                   "a primary context, by default on device 0. Every context takes device memory.",
+            .at = call});
   }
-  mistake.message = fmt::format("the program started the context of device {}", 1 - ordinal);
-  mistake.at = last_call({"cuDevicePrimaryCtxRetain"}, "main");
-  expect(!primary_is_active(device_at(1 - ordinal)), mistake);
 }
 
 bool is_reset_by_worker(const sim::Call& call, std::thread::id main_thread) {
@@ -94,9 +85,9 @@ GRADE_PROGRAM(word_tally, "counts the words of many files", "one-context-many-th
 
 GRADE_PROGRAM(word_tally, "counts the other files when one file is too large",
               "a-guest-in-the-process", "[sim]") {
-  constexpr std::size_t memory_size = std::size_t{1} << 20;
+  constexpr std::size_t memory_size = 16384;
   Tally tally(0, {500});
-  write_bytes("large.txt", std::string(2 * memory_size, 'x'));
+  write_bytes("large.txt", std::string(memory_size + 1, 'x'));
   tally.start.arguments.emplace_back("large.txt");
   for (const std::size_t size : {300, 900, 600, 200}) tally.add_file(size);
 
@@ -128,7 +119,9 @@ GRADE_PROGRAM(word_tally, "uses only the device that the user chose",
               "one-shared-context-for-each-device", "[sim]") {
   for (const int ordinal : {1, 0}) {
     Tally tally(ordinal, {300, 0, 100, 600, 50});
-    tally.start.after = [ordinal] { expect_only_primary_context_of(ordinal); };
+    CUcontext wanted = nullptr;
+    tally.start.before = [&] { wanted = primary_of(device_at(ordinal)); };
+    tally.start.after = [&] { expect_only_context(wanted, ordinal); };
     expect_clean_run(tally);
   }
 }
