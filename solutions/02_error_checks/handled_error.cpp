@@ -1,5 +1,5 @@
-// This function copes with a GPU that is short of memory. Yet on just those GPUs, an innocent
-// check somewhere later in the program reports "out of memory". Harden it.
+// This function asks for less memory when a GPU has too little. But on such a GPU, a correct launch
+// later in the program is reported as "out of memory". Fix the function.
 
 #include <cuda_runtime_api.h>
 
@@ -15,7 +15,8 @@ struct Workspace {
 /// - Only cudaErrorMemoryAllocation is a reason to try the smaller size.
 /// - If it gets no memory, it returns the error and `workspace` is empty.
 /// - None of its own errors, handled or returned, stays in the last-error slot.
-/// - If none of its calls fails, it leaves the slot as it was: what is there is somebody else's.
+/// - If none of its calls fails, it leaves the slot as it was. An error in the slot then belongs to
+///   other code.
 cudaError_t allocate_workspace(std::size_t preferred, std::size_t minimum, Workspace& workspace) {
   workspace = {};
   void* data = nullptr;
@@ -23,19 +24,19 @@ cudaError_t allocate_workspace(std::size_t preferred, std::size_t minimum, Works
 
   cudaError_t status = cudaMalloc(&data, bytes);
 #ifdef STARTER
-  // TODO: this retries after the wrong errors, and leaves something behind (about 3 lines).
+  // TODO: make all four points above true (about 3 lines).
   if (status != cudaSuccess) {
     bytes = minimum;
     status = cudaMalloc(&data, bytes);
   }
 #else
-  // Any other error has nothing to do with size, and a second try could only hide it.
+  // A smaller size does not help with any other error. A second try could hide that error.
   const bool failed_once = status != cudaSuccess;
   if (status == cudaErrorMemoryAllocation) {
     bytes = minimum;
     status = cudaMalloc(&data, bytes);
   }
-  // A later success does not empty the slot. It holds one error, so one read covers both tries.
+  // A later success does not empty the slot. The slot holds only one error, so one read is enough.
   if (failed_once) cudaGetLastError();
 #endif
 

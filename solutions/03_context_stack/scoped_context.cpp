@@ -1,29 +1,29 @@
-// A guard that makes a context current for the length of a scope:
+// Write a guard that makes a context current until the end of a scope:
 //
 //     {
 //       const ScopedContext scope(context);
 //       HOSTSIDE_CHECK(cuMemAlloc(&address, bytes));  // goes to `context`, and may throw
-//     }                                               // the caller's context is back
+//     }                                               // the caller's context is current again
 //
-// Code that uses it never writes a push or a pop, so it cannot get them out of step.
+// Code that uses the guard never changes the stack itself, so it cannot forget to restore it.
 
 #include <cuda.h>
 
 #include "common/cuda/check.hpp"
 
-/// While it lives, a context is current on this thread. Afterwards the thread's stack is exactly as
-/// it was, also if it was empty, and also if an exception ended the scope. Guards may nest, even on
-/// the same context. A guard borrows its context and does not own it.
+/// While the guard exists, a context is current on this thread. Afterwards the thread's stack is
+/// exactly as it was, also if it was empty, and also if an exception ended the scope. Guards may
+/// nest, even on the same context. A guard borrows its context and does not own it.
 class ScopedContext {
  public:
   /// Throws hostside::CudaError, with the stack unchanged, if `context` cannot be made current. A
-  /// null context cannot.
+  /// null context cannot be made current.
   explicit ScopedContext(CUcontext context) {
 #ifdef STARTER
     // TODO: make `context` current (about 1 line).
 #else
-    // Push, not set: the caller's context must come back afterwards. If this throws, C++ skips the
-    // destructor, so nothing is popped that was not pushed.
+    // A push keeps the caller's context on the stack. If this line throws, the destructor does not
+    // run, so there is no pop without a push.
     HOSTSIDE_CHECK(cuCtxPushCurrent(context));
 #endif
   }
@@ -31,9 +31,9 @@ class ScopedContext {
   /// Never throws, even if CUDA reports an error here.
   ~ScopedContext() {
 #ifdef STARTER
-    // TODO: put the stack back as it was (about 1 line).
+    // TODO: the stack must be as it was before the constructor ran (about 1 line).
 #else
-    // An exception may already be on its way through, and a second would end the process.
+    // This may run because of an exception. A second exception would end the process.
     HOSTSIDE_WARN(cuCtxPopCurrent(nullptr));
 #endif
   }
@@ -41,7 +41,7 @@ class ScopedContext {
 #ifdef STARTER
   // TODO: make it a compile error to copy or copy-assign a guard (about 2 lines).
 #else
-  // A copy would pop a second time for the one push.
+  // A copy would pop a second time, although there was only one push.
   ScopedContext(const ScopedContext&) = delete;
   ScopedContext& operator=(const ScopedContext&) = delete;
 #endif

@@ -1,4 +1,4 @@
-// Write an owner for device memory: it frees what it took, once, whatever happens.
+// Write an owner for device memory. It must free its memory exactly once, also after a failure.
 
 #include <cuda_runtime_api.h>
 
@@ -10,21 +10,20 @@
 /// An array of ints in device memory.
 class DeviceBuffer {
  public:
-  /// Makes `size` ints, all zero; `size` may be 0. If any CUDA call fails, throws
+  /// Makes `size` ints, all zero. `size` may be 0. If any CUDA call fails, the constructor throws
   /// hostside::CudaError and leaves nothing allocated.
   explicit DeviceBuffer(std::size_t size) : size_(size) {
 #ifdef STARTER
-    // TODO: allocate the array and clear it (about 8 lines). A destructor does not run for an
-    // object whose constructor threw.
+    // TODO: data() must point to `size` zeros, and no failure may leak memory (about 8 lines).
 #else
     if (size == 0) return;
     const std::size_t bytes = size * sizeof(int);
     HOSTSIDE_CHECK(cudaMalloc(reinterpret_cast<void**>(&data_), bytes));
     try {
-      // Fresh memory holds whatever its last user left there.
+      // New memory still holds the values that its last user wrote.
       HOSTSIDE_CHECK(cudaMemset(data_, 0, bytes));
     } catch (...) {
-      // The object never came to be, so its destructor will not do this.
+      // The destructor does not run when the constructor throws.
       HOSTSIDE_WARN(cudaFree(data_));
       throw;
     }
@@ -34,9 +33,9 @@ class DeviceBuffer {
   /// Frees the array. Never throws.
   ~DeviceBuffer() {
 #ifdef STARTER
-    // TODO: free the array (about 1 line).
+    // TODO: the array must not live longer than its owner (about 1 line).
 #else
-    // Freeing null does nothing, so an empty buffer is no special case.
+    // Freeing null does nothing, so an empty buffer is not a special case.
     HOSTSIDE_WARN(cudaFree(data_));
 #endif
   }
@@ -45,17 +44,17 @@ class DeviceBuffer {
   DeviceBuffer(const DeviceBuffer&) = delete;
   DeviceBuffer& operator=(const DeviceBuffer&) = delete;
 
-  /// Takes over the array of `other`, which is left empty.
+  /// Takes the array of `other`. Afterwards `other` is empty.
   DeviceBuffer(DeviceBuffer&& other) noexcept
       : data_(std::exchange(other.data_, nullptr)), size_(std::exchange(other.size_, 0)) {}
 
-  /// Takes over the array of `other`, which is left safe to destroy. The array that this buffer
+  /// Takes the array of `other`. Afterwards `other` is safe to destroy. The array that this buffer
   /// had must not leak. Assigning a buffer to itself changes nothing.
   DeviceBuffer& operator=(DeviceBuffer&& other) noexcept {
 #ifdef STARTER
-    // TODO: take over the array (about 3 lines).
+    // TODO: each of the two arrays must be freed exactly once in the end (about 3 lines).
 #else
-    // `taken` leaves with the old array and frees it. This is right for self-assignment too.
+    // `taken` gets the old array, and its destructor frees it. Self-assignment also works.
     DeviceBuffer taken(std::move(other));
     std::swap(data_, taken.data_);
     std::swap(size_, taken.size_);

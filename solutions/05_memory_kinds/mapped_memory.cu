@@ -1,4 +1,4 @@
-// Let a kernel work on the caller's own host memory, where it lies, with no copy.
+// Make a kernel work directly on the caller's host memory, with no copy.
 
 #include <cstddef>
 #include <span>
@@ -11,12 +11,12 @@ __global__ void negate(int* values, std::size_t count) {
   if (i < count) values[i] = -values[i];
 }
 
-/// Keeps someone else's memory pinned and mapped for as long as it lives.
+/// While this object exists, a kernel can use `memory`, which belongs to other code.
 class HostRegistration {
  public:
   explicit HostRegistration(std::span<int> memory) : host_(memory.data()) {
 #ifdef STARTER
-    // TODO: pin and map `memory` (about 1 line).
+    // TODO: a kernel must be able to use all of `memory` (about 1 line).
 #else
     HOSTSIDE_CHECK(cudaHostRegister(host_, memory.size_bytes(), cudaHostRegisterMapped));
 #endif
@@ -24,9 +24,9 @@ class HostRegistration {
 
   ~HostRegistration() {
 #ifdef STARTER
-    // TODO: make it ordinary memory again (about 1 line).
+    // TODO: the owner of the memory must be able to free it safely after this (about 1 line).
 #else
-    // In a destructor, so that it also happens when a launch throws.
+    // This is in a destructor, so it also happens when the check of a launch throws.
     HOSTSIDE_WARN(cudaHostUnregister(host_));
 #endif
   }
@@ -37,7 +37,7 @@ class HostRegistration {
   /// The address at which a kernel finds the memory.
   [[nodiscard]] int* device_data() const {
 #ifdef STARTER
-    // TODO: this is the host's address. Find the device's (about 3 lines).
+    // TODO: a kernel must be able to use this address on every system (about 3 lines).
     return host_;
 #else
     // The two addresses are equal on many systems, but CUDA does not promise it.
@@ -51,15 +51,15 @@ class HostRegistration {
   int* host_;
 };
 
-/// Negates `values`, which is pageable memory, by running the kernel on it in place: no copies.
-/// On return the work is done and the memory is pageable again. If a CUDA call fails, throws
-/// hostside::CudaError, and the memory is pageable then too.
+/// Negates `values`, which is pageable memory. The kernel works directly on that memory, and there
+/// are no copies. When the function returns, the work is done and the memory is pageable again. If
+/// a CUDA call fails, throws hostside::CudaError. The memory is also pageable after an exception.
 void negate_in_place(std::span<int> values) {
   if (values.empty()) return;
   const HostRegistration registration(values);
   const unsigned blocks = (values.size() + 255) / 256;
   negate<<<blocks, 256>>>(registration.device_data(), values.size());
   HOSTSIDE_CHECK(cudaGetLastError());
-  // The kernel must be done before the mapping goes and the caller reads.
+  // The kernel must be done before the mapping ends, and before the caller reads the values.
   HOSTSIDE_CHECK(cudaDeviceSynchronize());
 }

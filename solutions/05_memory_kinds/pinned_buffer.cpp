@@ -1,5 +1,5 @@
-// Mend this class. Its copies name a stream and say "Async", yet they do not keep their place in
-// that stream, and they can make the host wait.
+// The copies of this class name a stream, and have "Async" in their name. But they do not run in
+// the order of that stream, and they can make the host wait. Fix the class.
 
 #include <cuda_runtime_api.h>
 
@@ -7,17 +7,20 @@
 
 #include "common/cuda/check.hpp"
 
-/// An array of ints in host memory, for copies that take their turn in a stream. The caller waits
-/// for the stream before it touches the array or destroys the buffer.
+#ifdef STARTER
+// TODO: upload and download must do what their comments say (about 2 lines, somewhere below).
+
+#endif
+/// An array of ints in host memory, for copies that run in stream order. The caller waits for the
+/// stream before it uses the array or destroys the buffer.
 class PinnedBuffer {
  public:
   /// `size` is at least 1. If there is no memory, throws hostside::CudaError.
   explicit PinnedBuffer(std::size_t size) : bytes_(size * sizeof(int)) {
 #ifdef STARTER
-    // TODO: take memory that a copy engine can reach at any time (about 1 line).
     data_ = new int[size];
 #else
-    // Pinned pages stay put, so the copy engine can come for them when the stream gets there.
+    // Pinned pages do not move, so the copy engine can read them when the stream reaches the copy.
     HOSTSIDE_CHECK(cudaMallocHost(reinterpret_cast<void**>(&data_), bytes_));
 #endif
   }
@@ -25,10 +28,9 @@ class PinnedBuffer {
   /// Releases the array. Never throws.
   ~PinnedBuffer() {
 #ifdef STARTER
-    // TODO: release it in the way that matches (about 1 line).
     delete[] data_;
 #else
-    // Each allocator has its own free: neither cudaFree nor delete knows this pointer.
+    // Each allocator has its own call for freeing. cudaFree and delete do not know this pointer.
     HOSTSIDE_WARN(cudaFreeHost(data_));
 #endif
   }
@@ -37,7 +39,7 @@ class PinnedBuffer {
   PinnedBuffer& operator=(const PinnedBuffer&) = delete;
 
   /// Queues a copy of the array to `device`, and returns without waiting. Earlier work in `stream`
-  /// may still be filling the array: the copy must read it only when its turn comes.
+  /// may still be filling the array. The copy must read the array only after that work.
   void upload(int* device, cudaStream_t stream) const {
     HOSTSIDE_CHECK(cudaMemcpyAsync(device, data_, bytes_, cudaMemcpyHostToDevice, stream));
   }

@@ -46,8 +46,7 @@ inline void expect_slot_empty(const Where& at, const std::string& when) {
   expect(left == cudaSuccess,
          {.rule = "last-error-left-set",
           .message = fmt::format("left {} in the last-error slot {}", name_of(left), when),
-          .why = "A failed runtime call also records its error, and the record stays until it is "
-                 "taken out. The next code to check a launch would find it there.",
+          .why = "A failed runtime call also writes its error to the slot. The error stays there until some code removes it. The check after the next launch would report it.",
           .at = at});
 }
 
@@ -55,10 +54,9 @@ inline void expect_slot_empty(const Where& at, const std::string& when) {
 inline void expect_slot_kept(cudaError_t earlier, const Where& at) {
   expect(cudaPeekAtLastError() == earlier,
          {.rule = "last-error-erased",
-          .message = fmt::format("took somebody else's {} out of the last-error slot, though its "
-                                 "own call succeeded",
+          .message = fmt::format("removed other code's {} from the last-error slot, although its own call succeeded",
                                  name_of(earlier)),
-          .why = "The slot may hold the only record of a failure that its owner has yet to check.",
+          .why = "The slot may hold the only record of a failure that other code has not checked yet.",
           .at = at});
 }
 

@@ -21,12 +21,12 @@ inline cudaMemoryType type_of(const void* pointer) {
   return attributes.type;
 }
 
-/// `failure` completes "carried on after ...".
+/// `failure` completes "continued after ...".
 inline Mistake error_ignored(const std::string& failure, const Where& at) {
   return {
       .rule = "error-ignored",
-      .message = "carried on after " + failure + ", and threw nothing",
-      .why = "The caller cannot see CUDA's status. Unless you throw, it takes the work as done.",
+      .message = "continued after " + failure + ", and threw nothing",
+      .why = "The caller cannot see CUDA's status. If you do not throw, the caller assumes that the work is done.",
       .at = at};
 }
 

@@ -38,8 +38,7 @@ GRADE(checked_launch, "reports a launch that was refused", "a-launch-can-fail-tw
          {.rule = "launch-unchecked",
           .message = fmt::format("returned {} for blocks of 2048 threads, which never ran",
                                  text_of(report)),
-          .why = "A refused launch queues nothing, so waiting for it succeeds. Its error goes to "
-                 "the last-error slot and nowhere else.",
+          .why = "A refused launch queues nothing, so a wait after it succeeds. The launch reports its error only in the last-error slot.",
           .at = "scale"});
 
   // Which of these two it is depends on the version of CUDA.
@@ -48,8 +47,7 @@ GRADE(checked_launch, "reports a launch that was refused", "a-launch-can-fail-tw
   expect(is_at(report, "launch") && refused,
          {.rule = "wrong-stage",
           .message = fmt::format("returned {} for blocks of 2048 threads", text_of(report)),
-          .why = "A block that is too large is refused at the launch, with an error that says so. "
-                 "The kernel never starts.",
+          .why = "CUDA refuses a launch whose blocks are too large, and the error says so. The kernel never starts.",
           .at = "scale"});
   expect_slot_empty("scale", "after reporting it");
 
@@ -59,12 +57,11 @@ GRADE(checked_launch, "reports a launch that was refused", "a-launch-can-fail-tw
       {.rule = "launch-unchecked",
        .message =
            fmt::format("returned {} for one value and a block of 1025 threads", text_of(small)),
-       .why = "The caller chooses the size of a block. One that is too large is refused, however "
-              "few values there are.",
+       .why = "The caller chooses the size of a block. CUDA refuses a block that is too large, even if there are only a few values.",
        .at = "scale"});
 }
 
-GRADE(checked_launch, "scales the values, and waits", "a-kernel-in-one-paragraph") {
+GRADE(checked_launch, "scales the values, and waits", "a-launch-only-queues-the-kernel") {
   use_primary_context();
   std::vector<float> calculated = some_values();
   const DeviceArray values(calculated);
@@ -75,7 +72,7 @@ GRADE(checked_launch, "scales the values, and waits", "a-kernel-in-one-paragraph
   const Report report = answer().scale(values.data(), count_of(values), factor, 96);
   expect(is_success(report),
          {.rule = "wrong-status",
-          .message = fmt::format("returned {} for a good launch", text_of(report)),
+          .message = fmt::format("returned {} for a correct launch", text_of(report)),
           .at = "scale"});
   expect_work_awaited();
 
@@ -91,7 +88,7 @@ GRADE(checked_launch, "reports a kernel that faults", "a-launch-can-fail-twice",
   expect(
       !is_at(report, "done"),
       {.rule = "execution-unchecked",
-       .message = fmt::format("returned {} though the kernel used a null pointer", text_of(report)),
+       .message = fmt::format("returned {} although the kernel used a null pointer", text_of(report)),
        .why = "The launch returns before the kernel runs. Only the status of a call that waits "
               "for the kernel can tell you that it failed.",
        .at = "scale"});
@@ -99,8 +96,7 @@ GRADE(checked_launch, "reports a kernel that faults", "a-launch-can-fail-twice",
          {.rule = "wrong-stage",
           .message = fmt::format("returned {} for a kernel that started and used a null pointer",
                                  text_of(report)),
-          .why = "After the wait, the slot holds the kernel's failure too. The two kinds can be "
-                 "told apart only by when you ask.",
+          .why = "After the wait, the slot also holds a kernel's fault. So the moment at which you read the slot decides which kind of failure you see.",
           .at = "scale"});
 }
 
@@ -111,22 +107,21 @@ GRADE(checked_launch, "succeeds when there is nothing to do", "a-launch-can-fail
   expect(is_success(report),
          {.rule = "empty-grid",
           .message = fmt::format("returned {} for a count of zero", text_of(report)),
-          .why = "A launch of zero blocks is refused. It is not like a loop that runs zero times.",
+          .why = "CUDA refuses a launch of zero blocks. Such a launch is an error, unlike a loop that runs zero times.",
           .at = "scale"});
   expect_slot_empty("scale", "after a count of zero");
 }
 
-GRADE(checked_launch, "does not blame the launch for an earlier error", "the-last-error-slot") {
+GRADE(checked_launch, "does not report an earlier error as the launch's error", "the-last-error-slot") {
   use_primary_context();
   const DeviceArray values(some_values());
   const cudaError_t earlier = leave_an_error_behind();
   const Report report = answer().scale(values.data(), count_of(values), 2.0f, 128);
   expect(is_success(report),
          {.rule = "stale-error-blamed",
-          .message = fmt::format("returned {} for a good launch; earlier code had left {} behind",
+          .message = fmt::format("returned {} for a correct launch; earlier code had left {} in the slot",
                                  text_of(report), name_of(earlier)),
-          .why = "A successful launch does not empty the last-error slot. What you read after it "
-                 "is the launch's own only if the slot was empty before.",
+          .why = "A successful launch does not empty the last-error slot. An error in the slot is certainly from the launch only if the slot was empty before the launch.",
           .at = "scale"});
   expect_work_awaited();
 
@@ -135,12 +130,12 @@ GRADE(checked_launch, "does not blame the launch for an earlier error", "the-las
   expect(is_success(empty),
          {.rule = "stale-error-blamed",
           .message = fmt::format(
-              "returned {} for a count of zero; earlier code had left that error behind",
+              "returned {} for a count of zero; earlier code had left that error in the slot",
               text_of(empty)),
           .at = "scale"});
 }
 
-GRADE(checked_launch, "reports a refusal that the sizes do not explain", "a-launch-can-fail-twice",
+GRADE(checked_launch, "reports a refused launch whose sizes are valid", "a-launch-can-fail-twice",
       "[sim]") {
   use_primary_context();
   const DeviceArray values(some_values());
@@ -150,13 +145,12 @@ GRADE(checked_launch, "reports a refusal that the sizes do not explain", "a-laun
   expect(is_at(report, "launch") && report.error == cudaErrorLaunchOutOfResources,
          {.rule = "launch-unchecked",
           .message = fmt::format("returned {} for a launch that was refused", text_of(report)),
-          .why = "A launch can be refused for many reasons, so testing its sizes is not enough. "
-                 "The last-error slot says whether it was accepted.",
+          .why = "CUDA can refuse a launch for many reasons, so a test of the sizes is not enough. The last-error slot says whether CUDA accepted the launch.",
           .at = "scale"});
   expect_slot_empty("scale", "after reporting it");
 }
 
-GRADE(checked_launch, "reports a refusal that repeats an earlier error", "the-last-error-slot",
+GRADE(checked_launch, "reports a refused launch whose error was already in the slot", "the-last-error-slot",
       "[sim]") {
   use_primary_context();
   const DeviceArray values(some_values());
@@ -167,16 +161,15 @@ GRADE(checked_launch, "reports a refusal that repeats an earlier error", "the-la
   expect(
       is_at(report, "launch") && report.error == earlier,
       {.rule = "launch-unchecked",
-       .message = fmt::format("returned {} for a launch that was refused with {}; earlier code "
-                              "had left the same error behind",
+       .message = fmt::format("returned {} for a launch that was refused with {}; earlier code had left the same error in the slot",
                               text_of(report), name_of(earlier)),
-       .why = "The slot looks the same before and after such a launch, unless you empty it first.",
+       .why = "The slot holds the same error before and after this launch, unless you empty the slot first.",
        .at = "scale"});
   expect_slot_empty("scale", "after reporting it");
 }
 
 GRADE(checked_launch, "works with the smallest and the largest block",
-      "a-kernel-in-one-paragraph") {
+      "a-launch-only-queues-the-kernel") {
   use_primary_context();
   for (const auto& [count, block_size] : {std::pair{1, 1}, {1, 1024}, {3, 1}, {1024, 1024}}) {
     const DeviceArray values(std::vector(count, 3.0f));
@@ -200,7 +193,7 @@ GRADE(checked_launch, "reports another kind of fault", "a-launch-can-fail-twice"
          {.rule = "execution-unchecked",
           .message = fmt::format("returned {} for a kernel that used a misaligned address",
                                  text_of(report)),
-          .why = "A kernel can fail in many ways. The status of the wait says which one it was.",
+          .why = "A kernel can fail in many ways. The status of the wait says how it failed.",
           .at = "scale"});
 }
 

@@ -17,9 +17,9 @@ std::size_t some_size() { return random_between<std::size_t>(1'000, 100'000); }
 void expect_memory(const Allocation& allocation, std::size_t bytes) {
   expect(allocation.status == cudaSuccess && allocation.bytes == bytes,
          {.rule = "wrong-result",
-          .message = fmt::format("returned {} and {} bytes, when it could have {}",
+          .message = fmt::format("returned {} and {} bytes, although {} bytes were available",
                                  name_of(allocation.status), allocation.bytes, bytes),
-          .why = "Running out of memory harms nothing: a smaller request can still succeed.",
+          .why = "A failed allocation damages nothing. A smaller allocation can still succeed.",
           .at = function});
 
   CUdeviceptr base = 0;
@@ -47,7 +47,7 @@ void expect_no_memory(const Allocation& allocation, cudaError_t error, const cha
 
 }  // namespace
 
-GRADE(handled_error, "leaves no trace of the error that it handled", "the-last-error-slot") {
+GRADE(handled_error, "removes a handled error from the slot", "the-last-error-slot") {
   must(cudaSetDevice(0));
   const std::size_t minimum = some_size();
   const Allocation expected = reference().allocate(too_many_bytes, minimum);
@@ -57,7 +57,7 @@ GRADE(handled_error, "leaves no trace of the error that it handled", "the-last-e
   expect_slot_empty(function, "after the smaller allocation succeeded");
 }
 
-GRADE(handled_error, "leaves other code's error alone", "the-last-error-slot") {
+GRADE(handled_error, "keeps other code's error in the slot", "the-last-error-slot") {
   must(cudaSetDevice(0));
   const cudaError_t earlier = leave_an_error_behind();
   const std::size_t minimum = some_size();
@@ -74,24 +74,23 @@ GRADE(handled_error, "leaves other code's error alone", "the-last-error-slot") {
   }
 }
 
-GRADE(handled_error, "fails cleanly when even the minimum is too much", "the-last-error-slot") {
+GRADE(handled_error, "returns the error when the minimum is also too large", "the-last-error-slot") {
   must(cudaSetDevice(0));
   expect_no_memory(answer().allocate(2 * too_many_bytes, too_many_bytes), cudaErrorMemoryAllocation,
                    "error-ignored",
-                   "The second allocation can fail too. The workspace may hold old values.");
+                   "The second allocation can fail too. The caller may pass a workspace that holds old values.");
 }
 
-GRADE(handled_error, "tries again only when memory was short", "the-last-error-slot", "[sim]") {
+GRADE(handled_error, "tries again only when there was too little memory", "the-last-error-slot", "[sim]") {
   must(cudaSetDevice(0));
   const InjectedFailure failure(allocation_calls, 1, CUDA_ERROR_NOT_PERMITTED);
   const std::size_t minimum = some_size();
   expect_no_memory(answer().allocate(2 * minimum, minimum), cudaErrorNotPermitted,
                    "retried-another-error",
-                   "Asking for less cures only a shortage. After any other error it hides a "
-                   "problem that the caller needs to hear about.");
+                   "A smaller size helps only when there is too little memory. After any other error, a second try hides a problem that the caller must know about.");
 }
 
-GRADE(handled_error, "returns the second try's own error", "the-last-error-slot", "[sim]") {
+GRADE(handled_error, "returns the error of the second try", "the-last-error-slot", "[sim]") {
   must(cudaSetDevice(0));
   const InjectedFailure failure(allocation_calls, 2, CUDA_ERROR_NOT_PERMITTED);
   const std::size_t minimum = some_size();
@@ -101,10 +100,10 @@ GRADE(handled_error, "returns the second try's own error", "the-last-error-slot"
     return;
   }
   expect_no_memory(allocation, cudaErrorNotPermitted, "error-ignored",
-                   "The second allocation can fail for another reason than the first.");
+                   "The second allocation can fail with a different error from the first.");
 }
 
-GRADE(handled_error, "handles a shortage and disturbs nothing else", "the-last-error-slot",
+GRADE(handled_error, "keeps the caller's device and memory when it tries again", "the-last-error-slot",
       "[sim]") {
   must(cudaSetDevice(1));
   const std::vector<CUcontext> stack = context_stack();

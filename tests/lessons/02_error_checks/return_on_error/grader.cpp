@@ -14,13 +14,12 @@ void expect_one_evaluation(const Script& script, const char* kind) {
   expect(script.evaluations > 0,
          {.rule = "call-not-made",
           .message = "never made the call that it was given",
-          .why = "This file is built with NDEBUG, and then assert drops its argument unevaluated.",
+          .why = "This file is built with NDEBUG. In such a build, assert does not evaluate its argument.",
           .at = macro});
   expect(script.evaluations == 1,
          {.rule = "evaluated-twice",
           .message = fmt::format("made the call {} times when it {}", script.evaluations, kind),
-          .why = "A macro pastes its argument's text wherever it is named, so each mention that "
-                 "is reached makes the call again.",
+          .why = "The preprocessor copies a macro's argument to every place where the macro names it. Each copy that runs makes the call again.",
           .at = macro});
 }
 
@@ -30,9 +29,8 @@ void expect_returned(const Calls& calls, CUresult error) {
   expect_one_evaluation(script, "failed");
   expect(!script.went_on,
          {.rule = "error-ignored",
-          .message = fmt::format("let the caller go on after {}", name_of(script.outcome)),
-          .why = "Every status but CUDA_SUCCESS must leave the function that uses the macro. A "
-                 "return inside a helper function or a lambda leaves only that.",
+          .message = fmt::format("let the caller continue after {}", name_of(script.outcome)),
+          .why = "For every status except CUDA_SUCCESS, the function that uses the macro must return. A return inside a helper function or a lambda leaves only that helper or lambda.",
           .at = macro});
   expect(status == script.outcome,
          {.rule = "wrong-status",
@@ -43,7 +41,7 @@ void expect_returned(const Calls& calls, CUresult error) {
 
 }  // namespace
 
-GRADE(return_on_error, "makes a successful call once, and goes on", "a-check-that-returns") {
+GRADE(return_on_error, "makes a successful call once, and continues", "a-check-that-returns") {
   Script script;
   answer().check(script);
   expect_one_evaluation(script, "succeeded");
@@ -59,7 +57,7 @@ GRADE(return_on_error, "makes a failing call once, and returns its status",
   for (const CUresult error : easily_excused_errors) expect_returned(answer(), error);
 }
 
-GRADE(return_on_error, "stands between an if and its else", "a-check-that-returns") {
+GRADE(return_on_error, "works between an if and its else", "a-check-that-returns") {
   for (const bool condition : {true, false}) {
     Script script;
     answer().check_if(condition, script);
@@ -68,19 +66,18 @@ GRADE(return_on_error, "stands between an if and its else", "a-check-that-return
             .message = fmt::format("in `if ({}) RETURN_ON_ERROR(f()); else g();`, f {} and g {}",
                                    condition, script.evaluations > 0 ? "ran" : "did not run",
                                    script.took_else ? "ran" : "did not run"),
-            .why = "An else belongs to the nearest if, even one that a macro has hidden.",
+            .why = "An else belongs to the nearest if, even when that if is inside a macro.",
             .at = macro});
   }
 }
 
-GRADE(return_on_error, "leaves the caller's variables visible", "a-check-that-returns") {
+GRADE(return_on_error, "does not hide the caller's variables", "a-check-that-returns") {
   const char* const hidden = answer().hidden_name();
   if (hidden != nullptr) {
     reject({.rule = "shadows-callers-name",
             .message =
                 fmt::format("its variable `{}` hides the caller's variable of that name", hidden),
-            .why = "A name is in scope in its own initialiser. A call that mentions the caller's "
-                   "variable gets the macro's instead, which has no value yet.",
+            .why = "A variable's name is already in scope in its initialiser. So a call that uses the caller's variable gets the macro's variable, which has no value yet.",
             .at = macro});
   }
   SUCCEED();

@@ -17,27 +17,24 @@ void expect_thrown(const Use& use, int code, const std::string& error, const cha
   expect(use.threw != Use::Threw::nothing,
          {.rule = "error-ignored",
           .message = fmt::format("threw nothing for {}", error),
-          .why = "The caller takes a normal return to mean that the call worked.",
+          .why = "If the check returns normally, the caller assumes that the call succeeded.",
           .at = function});
   expect(use.threw == Use::Threw::call_failed,
          {.rule = "wrong-exception",
           .message = fmt::format("for {}, threw \"{}\" and not a CallFailed", error, use.what),
-          .why = "The caller catches CallFailed. Making a std::string from a null pointer, such "
-                 "as a failed cuGetErrorName leaves, is one way to throw something else.",
+          .why = "The caller catches only CallFailed. A failed cuGetErrorName leaves a null pointer, and making a std::string from a null pointer can throw a different exception.",
           .at = function});
   expect(
       use.code == code,
       {.rule = "wrong-status",
        .message = fmt::format("for {}, the exception's code is {}, not {}", error, use.code, code),
-       .why = "The catcher decides what to do by the code. It is the status that the check was "
-              "given: the last-error slot may hold another, or none.",
+       .why = "The code that catches the exception uses this number to decide what to do. It must be the status that the check was given. The last-error slot may hold a different error, or none.",
        .at = function});
   for (const std::string& part : {std::string(use.call), fmt::format("adapter.hpp:{}", use.line)}) {
     expect(mentions(use.what, part),
            {.rule = "message-incomplete",
-            .message = fmt::format("for {}, the message lacks \"{}\"", error, part),
-            .why = "An exception is caught far from its cause, so it must say which call failed "
-                   "and where that call stands.",
+            .message = fmt::format("for {}, the message does not have \"{}\"", error, part),
+            .why = "An exception is caught far from its cause. So its message must say which call failed, and in which file and line.",
             .at = function});
   }
 }
@@ -48,9 +45,8 @@ void expect_thrown_by_name(const Use& use, Status status, const char* function) 
   expect_thrown(use, status, error, function);
   expect(mentions(use.what, name_of(status)),
          {.rule = "wrong-error-name",
-          .message = fmt::format("for {}, the message lacks that name", error),
-          .why = "Each API has its own names and its own call to look them up. Some of the "
-                 "runtime's codes do not exist in the driver at all.",
+          .message = fmt::format("for {}, the message does not have that name", error),
+          .why = "Each API has its own names for errors, and its own call that gives them. Some of the runtime's codes do not exist in the driver API.",
           .at = function});
 }
 
@@ -58,7 +54,7 @@ void expect_nothing_thrown(const Use& use, const char* function) {
   expect(use.threw == Use::Threw::nothing,
          {.rule = "success-taken-for-failure",
           .message = fmt::format("threw for {}, which succeeded", use.call),
-          .why = "Only the status that the call returned says how that call went.",
+          .why = "Only the status that a call returns says whether that call succeeded.",
           .at = function});
 }
 
@@ -86,7 +82,7 @@ GRADE(throw_on_error, "does nothing on success", "a-check-that-throws") {
   expect_slot_kept(earlier, runtime);
 }
 
-GRADE(throw_on_error, "takes a thrown error out of the slot", "the-last-error-slot") {
+GRADE(throw_on_error, "removes a thrown error from the slot", "the-last-error-slot") {
   const Use use = answer().check_malloc(too_many_bytes);
   expect_thrown(use, cudaErrorMemoryAllocation, "a failed cudaMalloc", runtime);
   expect_slot_empty(runtime, "after throwing it");

@@ -31,31 +31,30 @@ Warning capture(Check check) {
 void expect_part(const Warning& warning, const std::string& part, const char* what) {
   expect(mentions(warning.text, part),
          {.rule = "message-incomplete",
-          .message = fmt::format("the warning lacks the error's {}, \"{}\"", what, part),
-          .why = "People search for the name, read the description, and fall back on the number.",
+          .message = fmt::format("the warning does not have the error's {}, \"{}\"", what, part),
+          .why = "Users search for the name and read the description. If the error has no name, they need the number.",
           .at = function});
 }
 
 void expect_warning(const Warning& warning, CUresult status) {
   expect(!warning.use.value, {.rule = "error-ignored",
                               .message = fmt::format("gave true for {}", name_of(status)),
-                              .why = "The caller reads true as 'the call worked'.",
+                              .why = "For the caller, true means that the call succeeded.",
                               .at = macro});
   expect(!warning.text.empty(),
          {.rule = "nothing-printed",
           .message = fmt::format("wrote nothing to stderr for {}", name_of(status)),
-          .why = "A bool cannot say what went wrong, so the warning has to. It goes to stderr, "
-                 "which is not mixed into the program's own output.",
+          .why = "A bool cannot say what went wrong, so the warning must say it. The warning goes to stderr, to keep it separate from the program's output.",
           .at = function});
   expect_part(warning, std::to_string(status), "number");
   expect(warning.text.find('\n') != std::string::npos,
          {.rule = "message-incomplete",
-          .message = "the warning does not end its line",
+          .message = "the warning does not end with a newline",
           .why = "Without a newline, the next message continues on the same line.",
           .at = function});
   expect(mentions(warning.text, warning.use.call),
          {.rule = "call-text-missing",
-          .message = fmt::format("the warning lacks the call's text, \"{}\"", warning.use.call),
+          .message = fmt::format("the warning does not have the call's text, \"{}\"", warning.use.call),
           .why = "A function receives only the status. The preprocessor can turn a macro's "
                  "argument into a string.",
           .at = macro});
@@ -63,8 +62,7 @@ void expect_warning(const Warning& warning, CUresult status) {
   expect(mentions(warning.text, place),
          {.rule = "wrong-place",
           .message = fmt::format("the warning does not say {}, where the macro was used", place),
-          .why = "__FILE__ and __LINE__ name the place where they are expanded. Inside a function "
-                 "that is the function, whoever called it.",
+          .why = "__FILE__ and __LINE__ give the place where they are expanded. Inside a function, they give a line of that function, and not the caller's line.",
           .at = macro});
 }
 
@@ -91,7 +89,7 @@ GRADE(warn_on_error, "says what failed, where and why", "a-check-that-is-an-expr
   }
 }
 
-GRADE(warn_on_error, "gives true, silently, on success", "a-check-that-is-an-expression") {
+GRADE(warn_on_error, "gives true and prints nothing on success", "a-check-that-is-an-expression") {
   Script script;
   const CapturedOutput output(STDOUT_FILENO);
   const Warning warning = capture([&] { return answer().check(script); });
@@ -115,13 +113,12 @@ GRADE(warn_on_error, "makes the call exactly once", "a-check-that-is-an-expressi
            {.rule = script.evaluations == 0 ? "call-not-made" : "evaluated-twice",
             .message = fmt::format("made the call {} times when it gave {}", script.evaluations,
                                    name_of(outcome)),
-            .why = "Each mention of a macro's argument that is reached makes the call again. A "
-                   "function's argument is evaluated once.",
+            .why = "The preprocessor copies a macro's argument to every place where the macro names it, and each copy that runs makes the call again. A function's argument is evaluated once.",
             .at = macro});
   }
 }
 
-GRADE(warn_on_error, "copes with a code that the driver does not know", "names-for-errors") {
+GRADE(warn_on_error, "handles a code that the driver does not know", "names-for-errors") {
   Script script{.outcome = static_cast<CUresult>(some_unknown_code())};
   const Warning warning = capture([&] { return answer().check(script); });
 
@@ -131,8 +128,7 @@ GRADE(warn_on_error, "copes with a code that the driver does not know", "names-f
   expect(warning.text.find("(null)") == std::string::npos && !fell_silent,
          {.rule = "null-error-name",
           .message = fmt::format("printed a null pointer for {}", name_of(script.outcome)),
-          .why = "For a code that they do not know, cuGetErrorName and cuGetErrorString fail and "
-                 "set your pointer to null, whatever it held before.",
+          .why = "For an unknown code, cuGetErrorName and cuGetErrorString fail. They also set your pointer to null, even if it had a value before.",
           .at = function});
   expect_warning(warning, script.outcome);
 }

@@ -39,8 +39,7 @@ void run_and_check(const Job& job, std::vector<CUcontext>& runs, CUcontext wante
   runs.clear();
   const bool threw = throws_cuda_error(job);
   const std::string why =
-      "Each thread has its own stack, and inherits nothing from the thread that gave it work. The "
-      "submitter's context is known only on the submitter's thread.";
+      "Each thread has its own stack. A worker gets no context from the thread that submitted the job. Only the submitting thread can ask which context it has.";
   expect(!threw, {.rule = "context-not-current",
                   .message = "the wrapped job threw hostside::CudaError on the worker's thread",
                   .why = why,
@@ -51,7 +50,7 @@ void run_and_check(const Job& job, std::vector<CUcontext>& runs, CUcontext wante
   expect(runs[0] == wanted,
          {.rule = runs[0] == nullptr ? "context-not-current" : "wrong-context",
           .message = runs[0] == nullptr ? "on another thread, the job ran with no current context"
-                                        : "the job ran in a context that is not its submitter's",
+                                        : "the job did not run in the context of the thread that submitted it",
           .why = why,
           .at = "with_my_context"});
   expect_context_stack(before, "with_my_context");
@@ -72,15 +71,15 @@ void expect_passed_on(const exercises::hand_over::Calls& calls, CUcontext contex
   }
   expect(passed_on,
          {.rule = "error-swallowed",
-          .message = "the job threw, and its exception did not come out of the wrapped job",
-          .why = "Whoever runs a job must learn that it failed, and why.",
+          .message = "the job threw an exception, and the wrapped job did not throw the same exception",
+          .why = "The code that runs a job must learn that the job failed, and why.",
           .at = "with_my_context"});
   expect_context_stack(before, "with_my_context");
 }
 
 }  // namespace
 
-GRADE(hand_over, "runs the job in its submitter's context", "each-thread-has-its-own-stack") {
+GRADE(hand_over, "runs the job in the submitting thread's context", "each-thread-has-its-own-stack") {
   const CUcontext context = create_context();
   // First, because running a job that has been destroyed could do anything.
   const auto captured = std::make_shared<int>();
@@ -97,7 +96,7 @@ GRADE(hand_over, "runs the job in its submitter's context", "each-thread-has-its
   for (int time = 0; time < 2; ++time) run_and_check(job, runs, context);
 }
 
-GRADE(hand_over, "leaves the submitter its context", "each-thread-has-its-own-stack") {
+GRADE(hand_over, "does not change the submitting thread's stack", "each-thread-has-its-own-stack") {
   const std::vector<CUcontext> stack = push_callers_context();
   std::vector<CUcontext> runs;
   const Job job = answer().wrap(noting_context(runs));
@@ -111,7 +110,7 @@ GRADE(hand_over, "leaves the submitter its context", "each-thread-has-its-own-st
   run_and_check(job, runs, stack.back());
 }
 
-GRADE(hand_over, "serves two submitters on one worker", "each-thread-has-its-own-stack") {
+GRADE(hand_over, "runs jobs from two threads on one worker", "each-thread-has-its-own-stack") {
   const CUcontext workers = use_primary_context();
   const CUcontext other = create_context();
   std::vector<CUcontext> runs;
@@ -144,8 +143,8 @@ GRADE(hand_over, "lets one wrapped job run another", "borrow-with-a-guard") {
   run_and_check(outer, runs, context);
   expect(thread == std::this_thread::get_id(),
          {.rule = "wrong-thread",
-          .message = "ran the job on another thread than the one that called the wrapped job",
-          .why = "The pool chooses the thread. The wrapper only brings the context there.",
+          .message = "did not run the job on the thread that called the wrapped job",
+          .why = "The pool chooses the thread. The wrapper only makes the context current on that thread.",
           .at = "with_my_context"});
 }
 
@@ -170,9 +169,8 @@ GRADE(hand_over, "runs one wrapped job on two workers at once", "each-thread-has
   expect(left_behind.valid() && left_behind.get() == nullptr &&
              context_stack() == std::vector{workers},
          {.rule = "context-stack-unbalanced",
-          .message = "two workers ran the job at once, and did not both get their own stacks back",
-          .why = "All runs of a wrapped job share what it has captured. What belongs to one run "
-                 "must be in a local variable.",
+          .message = "two workers ran the job at the same time, and the stack of at least one was not restored",
+          .why = "All runs of a wrapped job share the variables that it has captured. A value that belongs to one run must be in a local variable.",
           .at = "with_my_context"});
 }
 
@@ -184,7 +182,7 @@ GRADE(hand_over, "never runs the job in the worker's context", "borrow-with-a-gu
   error_of(job);
   expect(runs != std::vector{workers},
          {.rule = "wrong-context",
-          .message = "could not make the submitter's context current, and still ran the job",
+          .message = "could not make the submitting thread's context current, and still ran the job",
           .why = "After that failure, the job's calls go to the worker's own context.",
           .at = "with_my_context"});
   expect_context_stack({workers}, "with_my_context");

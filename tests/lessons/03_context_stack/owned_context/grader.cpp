@@ -26,20 +26,20 @@ GRADE(owned_context, "creates a context and leaves an empty stack empty", "creat
   expect_owned_by(memory.address(), context, "the context from get()", "Context");
 }
 
-GRADE(owned_context, "leaves the caller's context where it was", "create-and-destroy") {
+GRADE(owned_context, "keeps the caller's context current", "create-and-destroy") {
   const CUcontext primary = use_primary_context();
   void* const owner = answer().make(device_at(0));
   expect(answer().get(owner) != primary,
          {.rule = "context-not-new",
           .message = "get() gave the caller's own context",
-          .why = "An owner destroys what it holds, so it must hold a context that it created.",
+          .why = "An owner destroys its context, so it must create that context itself.",
           .at = "Context"});
   expect_context_stack({primary}, "Context");
   answer().drop(owner);
   expect_context_stack({primary}, "Context");
 }
 
-GRADE(owned_context, "destroys the context once, when its last owner dies", "create-and-destroy") {
+GRADE(owned_context, "destroys the context once, when its last owner is destroyed", "create-and-destroy") {
   use_primary_context();
   void* const first = answer().make(device_at(0));
   expect_a_context(answer().get(first));
@@ -53,8 +53,7 @@ GRADE(owned_context, "destroys the context once, when its last owner dies", "cre
       .rule = "moved-from-destroys",
       .message = "called cuCtxDestroy for a Context that had been moved from",
       .why =
-          "The move took the context away and left a null handle. Unlike delete, cuCtxDestroy "
-          "takes null as an error.",
+          "After a move, the source holds a null handle. Unlike delete, cuCtxDestroy gives an error for null.",
       .at = last_call({"cuCtxDestroy"}, "Context")};
   expect(owner_of(memory.address()) != nullptr, destroyed_early);
   if (can_check("that a Context that was moved from makes no call to destroy")) {
@@ -65,8 +64,8 @@ GRADE(owned_context, "destroys the context once, when its last owner dies", "cre
   expect_no_leaks();
   expect(owner_of(memory.address()) == nullptr,
          {.rule = "leak",
-          .message = "memory in the context outlived the Context",
-          .why = "A context keeps all that it owns until it is destroyed.",
+          .message = "memory in the context still existed after the Context was destroyed",
+          .why = "A context keeps all its resources until the context is destroyed.",
           .at = "Context"});
 }
 
@@ -76,7 +75,7 @@ GRADE(owned_context, "throws if the device does not exist", "create-and-destroy"
   expect_context_stack({primary}, "Context");
 }
 
-GRADE(owned_context, "creates it on the device that was asked for", "what-a-context-is", "[sim]") {
+GRADE(owned_context, "creates the context on the requested device", "what-a-context-is", "[sim]") {
   const CUdevice device = device_at(1);
   const CUcontext context = answer().get(answer().make(device));
   expect_a_context(context);
@@ -105,7 +104,7 @@ GRADE(owned_context, "gives each object a context of its own", "create-and-destr
   expect(answer().get(first) != answer().get(second),
          {.rule = "context-not-new",
           .message = "two objects gave the same context",
-          .why = "An owner destroys what it holds, so it must hold a context that it created.",
+          .why = "An owner destroys its context, so it must create that context itself.",
           .at = "Context"});
 
   // Each is destroyed under another stack than the one that it was made under.

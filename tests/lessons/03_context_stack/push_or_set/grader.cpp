@@ -13,16 +13,15 @@ void expect_switched(const std::vector<CUcontext>& wanted) {
   expect(!stack.empty() && stack.back() == wanted.back(),
          {.rule = "context-not-current",
           .message = "after switch_to, the context that it was given was not current",
-          .why = "A switch lasts: the caller's next calls must go to the new context.",
+          .why = "The switch must still apply after switch_to returns. The caller's next calls must go to the new context.",
           .at = at});
   expect(stack == wanted,
          {.rule = "switch-did-not-replace",
           .message = stack.size() == wanted.size()
                          ? "switch_to changed the stack below its top"
-                         : fmt::format("after switch_to the stack was {} deep, not {}",
+                         : fmt::format("after switch_to the stack had {} entries, not {}",
                                        stack.size(), wanted.size()),
-          .why = "A switch changes the top entry and nothing else. Otherwise the next pop, in a "
-                 "guard further out, brings back the wrong context.",
+          .why = "A switch changes only the top entry. Otherwise the next pop, in the guard of a caller, makes the wrong context current.",
           .at = at});
 }
 
@@ -43,7 +42,7 @@ GRADE(push_or_set, "switch_to replaces the top of the stack and nothing else", "
   expect_switched({first, second, second});
 }
 
-GRADE(push_or_set, "allocate_in gives the caller its context back", "push-or-set") {
+GRADE(push_or_set, "allocate_in restores the caller's context", "push-or-set") {
   const CUcontext callers = use_primary_context();
   for (CUcontext context : {create_context(), callers}) {
     const std::size_t bytes = some_bytes();
@@ -59,7 +58,7 @@ GRADE(push_or_set, "allocate_in gives the caller its context back", "push-or-set
   expect_owned_by(address, callers, "the context that was asked for", "allocate_in");
 }
 
-GRADE(push_or_set, "both work on an empty stack", "push-or-set") {
+GRADE(push_or_set, "both functions work on an empty stack", "push-or-set") {
   const CUcontext context = create_context();
   answer().allocate_in(context, some_bytes());
   expect_context_stack({}, "allocate_in");
@@ -67,7 +66,7 @@ GRADE(push_or_set, "both work on an empty stack", "push-or-set") {
   expect(!throws_cuda_error([&] { answer().switch_to(context); }),
          {.rule = "needs-current-context",
           .message = "switch_to threw on a thread with no context",
-          .why = "Every thread starts with an empty stack, and an empty stack has nothing to pop.",
+          .why = "Every thread starts with an empty stack, and a pop from an empty stack fails.",
           .at = "switch_to"});
   expect_switched({context});
 }
@@ -85,7 +84,7 @@ GRADE(push_or_set, "allocate_in restores the stack when memory runs out", "borro
   expect_context_stack({}, "allocate_in");
 }
 
-GRADE(push_or_set, "visits one device while switched to another", "push-or-set", "[sim]") {
+GRADE(push_or_set, "allocates on one device while another device's context is current", "push-or-set", "[sim]") {
   const std::vector contexts{create_context(0), create_context(1)};
   for (int home : {1, 0}) {
     answer().switch_to(contexts[home]);
@@ -97,7 +96,7 @@ GRADE(push_or_set, "visits one device while switched to another", "push-or-set",
   }
 }
 
-GRADE(push_or_set, "both throw if a call fails", "push-or-set", "[sim]") {
+GRADE(push_or_set, "both functions throw if a call fails", "push-or-set", "[sim]") {
   const CUcontext callers = use_primary_context();
   const CUcontext context = create_context();
   const auto allocate = [&] { answer().allocate_in(context, some_bytes()); };

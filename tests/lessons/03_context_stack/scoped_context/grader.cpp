@@ -20,7 +20,7 @@ Guard enter(const exercises::scoped_context::Calls& calls, CUcontext context) {
          {.rule = "context-not-current",
           .message = fmt::format("inside the guard's scope, {} was current",
                                  current == nullptr ? "no context" : "another context"),
-          .why = "A call that names no context goes to the one on top of this thread's stack.",
+          .why = "A call that names no context goes to the context on top of this thread's stack.",
           .at = "ScopedContext"});
   return guard;
 }
@@ -36,7 +36,7 @@ GRADE(scoped_context, "makes the context current until the scope ends", "borrow-
   }
 }
 
-GRADE(scoped_context, "nests, also on the context that is current", "borrow-with-a-guard") {
+GRADE(scoped_context, "can be nested, also with the context that is already current", "borrow-with-a-guard") {
   const CUcontext callers = use_primary_context();
   const CUcontext other = create_context();
   std::vector<CUcontext> contexts{other, other, callers, callers};
@@ -63,7 +63,7 @@ GRADE(scoped_context, "restores the stack after a switch inside its scope", "bor
   expect_context_stack({callers}, "ScopedContext");
 }
 
-GRADE(scoped_context, "restores the stack when an exception passes", "borrow-with-a-guard") {
+GRADE(scoped_context, "restores the stack when an exception ends the scope", "borrow-with-a-guard") {
   const CUcontext callers = use_primary_context();
   const CUcontext other = create_context();
   try {
@@ -121,7 +121,7 @@ GRADE(scoped_context, "works on two threads at once", "each-thread-has-its-own-s
   expect(
       left_behind.get() == nullptr && context_stack() == std::vector{callers},
       {.rule = "context-stack-unbalanced",
-       .message = "two threads each had a guard, and did not both get their own stacks back",
+       .message = "two threads each had a guard, and the stack of at least one thread was not restored",
        .why = "Each thread has its own stack, but all threads share a static or global variable.",
        .at = "ScopedContext"});
 }
@@ -131,8 +131,7 @@ GRADE(scoped_context, "cannot be copied", "borrow-with-a-guard") {
          {.rule = "guard-copyable",
           .message = answer().copy_constructible ? "a guard can be copied"
                                                  : "one guard can be assigned to another",
-          .why = "A copy runs the destructor without having run your constructor, so it undoes a "
-                 "change to the stack that it never made.",
+          .why = "A copy does not run your constructor, but it runs your destructor. So it undoes a change to the stack that it never made.",
           .at = "ScopedContext"});
 }
 
@@ -153,9 +152,8 @@ GRADE(scoped_context, "pops once, even if it can be moved", "borrow-with-a-guard
   first.reset();
   expect(context_stack() == std::vector{callers},
          {.rule = "context-stack-unbalanced",
-          .message = "a guard was moved, and the two objects did not restore the stack once",
-          .why = "An object that has been moved from is still destroyed. A guard needs no move, "
-                 "and a defaulted one undoes the change twice.",
+          .message = "a guard was moved, and the two objects did not restore the stack exactly once",
+          .why = "The destructor also runs for an object that has been moved from. With a defaulted move, both objects undo the change. A guard does not need to be movable.",
           .at = "ScopedContext"});
 }
 

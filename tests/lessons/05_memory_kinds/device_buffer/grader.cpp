@@ -60,7 +60,7 @@ void expect_owner(const Calls& calls, void* buffer, const int* array, std::size_
           .message = fmt::format("{}, the buffer has {} array and a size of {} (expected {})", when,
                                  calls.data(buffer) == array ? "the right" : "the wrong",
                                  calls.size(buffer), size),
-          .why = "A move hands over the pointer and the size. It allocates and copies nothing.",
+          .why = "A move transfers the pointer and the size. It does not allocate or copy any memory.",
           .at = "DeviceBuffer"});
   expect(type_of(array) == cudaMemoryTypeDevice,
          {.rule = "freed-too-early",
@@ -82,13 +82,12 @@ GRADE(device_buffer, "starts as zeros in device memory", "device-memory") {
     expect_like_reference(actual, expected, std::vector<int>(size),
                           {.rule = "memory-not-cleared",
                            .message = "a new buffer is not all zero",
-                           .why = "An allocation is not cleared: it holds what was there before. "
-                                  "Clear all of it yourself, and give the size in bytes.",
+                           .why = "CUDA does not clear new memory, so it holds old values. You must clear all of it, and CUDA's sizes are in bytes.",
                            .at = "DeviceBuffer"});
   }
 }
 
-GRADE(device_buffer, "frees its array when it ends, and may be empty", "an-owner-for-it") {
+GRADE(device_buffer, "frees its array when it is destroyed, and may be empty", "an-owner-for-device-memory") {
   use_primary_context();
   expect_no_error(error_of([] { answer().destroy(answer().create(0)); }), "DeviceBuffer");
   void* const buffer = create_checked(answer(), 300);
@@ -97,7 +96,7 @@ GRADE(device_buffer, "frees its array when it ends, and may be empty", "an-owner
   expect_freed(array, "the array was still allocated after the destructor");
 }
 
-GRADE(device_buffer, "hands its array on when it is moved", "an-owner-for-it") {
+GRADE(device_buffer, "transfers its array when it is moved", "an-owner-for-device-memory") {
   use_primary_context();
   void* const first = create_checked(answer(), 300);
   void* const third = create_checked(answer(), 70);
@@ -109,7 +108,7 @@ GRADE(device_buffer, "hands its array on when it is moved", "an-owner-for-it") {
   expect_owner(answer(), second, array, 300, "after a move construction");
   answer().move_assign(third, second);
   answer().destroy(second);
-  expect_owner(answer(), third, array, 300, "after a move assignment and the end of its source");
+  expect_owner(answer(), third, array, 300, "after a move assignment and the destruction of its source");
   answer().move_assign(third, third);
   expect_owner(answer(), third, array, 300, "after being assigned to itself");
 
@@ -117,7 +116,7 @@ GRADE(device_buffer, "hands its array on when it is moved", "an-owner-for-it") {
   expect_freed(replaced, "the array that an assignment replaced was never freed");
 }
 
-GRADE(device_buffer, "can be assigned to and from an empty buffer", "an-owner-for-it") {
+GRADE(device_buffer, "can be assigned to and from an empty buffer", "an-owner-for-device-memory") {
   use_primary_context();
   void* const buffer = answer().create(0);
   void* const full = create_checked(answer(), 300);
@@ -134,19 +133,19 @@ GRADE(device_buffer, "can be assigned to and from an empty buffer", "an-owner-fo
           .message =
               fmt::format("after an empty buffer was assigned to it, the buffer has a size of {}",
                           answer().size(buffer)),
-          .why = "The target of a move becomes what the source was, also when that was empty.",
+          .why = "The target of a move gets the state of the source, also when the source is empty.",
           .at = "DeviceBuffer"});
   answer().destroy(buffer);
   expect_freed(array, "the array that an empty buffer replaced was never freed");
 }
 
-GRADE(device_buffer, "throws when the device has no room", "an-owner-for-it") {
+GRADE(device_buffer, "throws when the device has too little memory", "an-owner-for-device-memory") {
   use_primary_context();
   expect(throws_cuda_error([] { answer().create(std::size_t{1} << 44); }),
          error_ignored("an allocation of 64 TiB failed", "DeviceBuffer"));
 }
 
-GRADE(device_buffer, "throws and leaks nothing when a call fails", "an-owner-for-it", "[sim]") {
+GRADE(device_buffer, "throws and leaks nothing when a call fails", "an-owner-for-device-memory", "[sim]") {
   use_primary_context();
   void* buffer = nullptr;
   expect_each_failure_thrown([&] { buffer = answer().create(500); },
@@ -155,14 +154,14 @@ GRADE(device_buffer, "throws and leaks nothing when a call fails", "an-owner-for
                              });
 }
 
-GRADE(device_buffer, "does not throw from its destructor", "an-owner-for-it", "[sim]") {
+GRADE(device_buffer, "does not throw from its destructor", "an-owner-for-device-memory", "[sim]") {
   use_primary_context();
   void* const buffer = answer().create(300);
   must(cudaDeviceSynchronize());
   expect_destructor_survives(release_calls, [&] { answer().destroy(buffer); });
 }
 
-GRADE(device_buffer, "does not throw from its move assignment", "an-owner-for-it", "[sim]") {
+GRADE(device_buffer, "does not throw from its move assignment", "an-owner-for-device-memory", "[sim]") {
   use_primary_context();
   void* const target = answer().create(300);
   void* const source = create_checked(answer(), 70);
@@ -173,8 +172,7 @@ GRADE(device_buffer, "does not throw from its move assignment", "an-owner-for-it
   const auto previous = std::set_terminate([] {
     reject({.rule = "move-throws",
             .message = "the move assignment threw when this call failed",
-            .why = "It is noexcept, so an exception ends the process. Like a destructor, it can "
-                   "only report the error.",
+            .why = "The move assignment is noexcept, so an exception ends the process. Like a destructor, it can only print the error.",
             .at = throwing_destructor().at});
   });
   answer().move_assign(target, source);

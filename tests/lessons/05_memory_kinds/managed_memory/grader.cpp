@@ -8,7 +8,7 @@
 
 namespace hostside::grading::managed_memory_grader {
 
-GRADE(managed_memory, "reads the squares once they are there", "managed-memory", "[managed]") {
+GRADE(managed_memory, "reads the squares after the kernel has written them", "managed-memory", "[managed]") {
   on_each_device([&] {
     for (const std::size_t count : {1000, 1, 5003, 0}) {
       const auto input = random_values(count, -9999, 9999);
@@ -28,7 +28,7 @@ GRADE(managed_memory, "reads the squares once they are there", "managed-memory",
 GRADE(managed_memory, "uses managed memory, and frees it", "managed-memory", "[managed][sim]") {
   use_primary_context();
   answer().sum(random_values(1000, 2, 9999));
-  const char* const why = "Managed memory moves to whichever side touches it, with no copy call.";
+  const char* const why = "Managed memory moves to the side that uses it, with no call that copies.";
   expect_kernel_and_no_copy("sum_of_squares", why);
   expect(!answer_calls({"cuMemAllocManaged"}).empty(), {.rule = "not-managed",
                                                         .message = "allocated no managed memory",
@@ -37,7 +37,7 @@ GRADE(managed_memory, "uses managed memory, and frees it", "managed-memory", "[m
   expect_no_leaks();
 }
 
-GRADE(managed_memory, "throws and tidies up when a call fails", "managed-memory",
+GRADE(managed_memory, "throws and leaks nothing when a call fails", "managed-memory",
       "[managed][sim]") {
   use_primary_context();
   // After a failed wait the read is too early, but the dropped status is the cause.

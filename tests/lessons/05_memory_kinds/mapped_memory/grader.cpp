@@ -37,12 +37,12 @@ GRADE(mapped_memory, "leaves the memory pageable", "registered-and-mapped") {
   expect_no_leaks();
   expect(type_of(values.data()) == cudaMemoryTypeUnregistered,
          {.rule = "leak",
-          .message = "the caller's memory was still registered on return",
-          .why = "The caller will free it, knowing nothing of the registration.",
+          .message = "the caller's memory was still registered when the function returned",
+          .why = "The caller will free the memory, and does not know that it is registered.",
           .at = "HostRegistration"});
 }
 
-GRADE(mapped_memory, "works on the memory where it lies", "registered-and-mapped", "[sim]") {
+GRADE(mapped_memory, "works directly on the caller's memory, with no copy", "registered-and-mapped", "[sim]") {
   use_primary_context();
   std::vector<int> values = random_values(3001, 1, 9999);
   answer().negate(values);
@@ -55,13 +55,13 @@ GRADE(mapped_memory, "works on the memory where it lies", "registered-and-mapped
           .at = "negate_in_place"});
 }
 
-GRADE(mapped_memory, "throws and tidies up when a call fails", "registered-and-mapped", "[sim]") {
+GRADE(mapped_memory, "throws and leaks nothing when a call fails", "registered-and-mapped", "[sim]") {
   use_primary_context();
   std::vector<int> values = random_values(3001, 1, 9999);
   expect_each_failure_thrown([&] { answer().negate(values); });
 }
 
-GRADE(mapped_memory, "waits for the kernel before the mapping goes", "registered-and-mapped",
+GRADE(mapped_memory, "waits for the kernel before the mapping ends", "registered-and-mapped",
       "[sim]") {
   use_primary_context();
   std::vector<int> values = random_values(3001, 1, 9999);
@@ -76,12 +76,11 @@ GRADE(mapped_memory, "waits for the kernel before the mapping goes", "registered
   expect(!early.happened(),
          {.rule = "unregistered-too-early",
           .message = "unregistered the memory without first waiting for the kernel",
-          .why = "CUDA does not promise that unregistering waits. Only a checked wait also tells "
-                 "you whether the kernel failed.",
+          .why = "CUDA does not promise that unregistering waits for the kernel. Also, only the status of a wait tells you whether the kernel failed.",
           .at = early.call()});
 }
 
-GRADE(mapped_memory, "does not throw from its destructor", "an-owner-for-it", "[sim]") {
+GRADE(mapped_memory, "does not throw from its destructor", "an-owner-for-device-memory", "[sim]") {
   use_primary_context();
   std::vector<int> values = random_values(3001, 1, 9999);
   // The function itself may report the failure by throwing.

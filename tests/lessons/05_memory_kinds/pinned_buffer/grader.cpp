@@ -29,8 +29,7 @@ Mistake host_waited(const char* function) {
   return {.rule = "host-waited",
           .message = fmt::format("{} waited for the earlier work in the stream", function),
           .why =
-              "Queueing a copy should cost the host no wait. A synchronise waits, and so may "
-              "any copy that involves pageable memory.",
+              "The host must not wait when it queues a copy. A call that synchronises waits. Any copy to or from pageable memory may also wait.",
           .at = function};
 }
 
@@ -38,7 +37,7 @@ void* create_for_host(const Calls& calls, std::size_t size) {
   void* const buffer = calls.create(size);
   expect(calls.data(buffer) != nullptr && type_of(calls.data(buffer)) != cudaMemoryTypeDevice,
          {.rule = "not-host-memory",
-          .message = "data() is not memory that the host can touch",
+          .message = "data() is not memory that the host can read and write",
           .why = "The caller fills and reads this array with ordinary C++.",
           .at = "PinnedBuffer"});
   return buffer;
@@ -72,16 +71,15 @@ std::vector<int> upload_after_late_fill(const Calls& calls, const std::vector<in
 
 }  // namespace
 
-GRADE(pinned_buffer, "an upload reads the array when its turn comes", "pageable-and-pinned") {
+GRADE(pinned_buffer, "an upload reads the array in stream order", "pageable-and-pinned") {
   on_each_device([&] {
     const auto values = random_values(random_between<std::size_t>(101, 199), 1, 9999);
     const auto actual = upload_after_late_fill(answer(), values);
     expect_like_reference(
         actual, upload_after_late_fill(reference(), values), values,
         {.rule = "source-read-out-of-turn",
-         .message = "the upload missed what earlier work in the stream wrote to the array",
-         .why = "A copy reads its source in stream order only if it is in that stream and the "
-                "source is pinned. Pageable memory may be read during the call.",
+         .message = "the upload did not see what earlier work in the stream wrote to the array",
+         .why = "A copy reads its source in stream order only if the copy is in that stream and the source is pinned. CUDA may read pageable memory during the call.",
          .at = last_copy()});
   });
 }
@@ -103,11 +101,11 @@ GRADE(pinned_buffer, "a download returns while the stream is still busy", "pagea
   const int* const array = answer().data(buffer);
   expect_values(std::vector(array, array + values.size()), values,
                 {.rule = "wrong-result",
-                 .message = "once the stream had finished, the array differed from the device's",
+                 .message = "after the stream had finished, the array differed from the device's array",
                  .at = "download"});
 }
 
-GRADE(pinned_buffer, "is pinned while it lives, and no longer", "pageable-and-pinned") {
+GRADE(pinned_buffer, "the array is pinned until the buffer is destroyed", "pageable-and-pinned") {
   use_primary_context();
   for (const std::size_t size : {3000, 1, 1'000'001}) {
     void* const buffer = answer().create(size);
@@ -117,7 +115,7 @@ GRADE(pinned_buffer, "is pinned while it lives, and no longer", "pageable-and-pi
     expect(type_of(array) == cudaMemoryTypeHost && type_of(array + size - 1) == cudaMemoryTypeHost,
            {.rule = "not-pinned",
             .message = fmt::format("an array of {} ints is not all pinned host memory", size),
-            .why = "Only pinned memory stays where a copy engine can read it directly.",
+            .why = "A copy engine can read only pinned memory directly, because pinned pages do not move.",
             .at = "PinnedBuffer"});
     answer().destroy(buffer);
     expect_no_leaks();
@@ -136,7 +134,7 @@ GRADE(pinned_buffer, "throws when no memory can be pinned", "pageable-and-pinned
          error_ignored("the allocation failed", "PinnedBuffer"));
 }
 
-GRADE(pinned_buffer, "does not throw from its destructor", "an-owner-for-it", "[sim]") {
+GRADE(pinned_buffer, "does not throw from its destructor", "an-owner-for-device-memory", "[sim]") {
   use_primary_context();
   void* const buffer = answer().create(300);
   // An answer that registered its array can do no better when the unregistering fails.

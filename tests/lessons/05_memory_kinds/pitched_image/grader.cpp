@@ -48,17 +48,15 @@ GRADE(pitched_image, "the upload puts each row at its pitch", "pitched-memory") 
              {.rule = "pitch-not-from-cuda",
               .message = fmt::format("the pitch is {} for rows of {} bytes, where CUDA chooses {}",
                                      actual.pitch, width * sizeof(int), expected.pitch),
-              .why = "The padding is there so that every row starts at an aligned address, and the "
-                     "right amount depends on the device.",
+              .why = "The padding makes every row start at an aligned address. The right amount of padding depends on the device.",
               .at = "upload_image"});
       expect_like_reference(
           read_rows(actual, width, height), read_rows(expected, width, height), pixels,
           {.rule = "rows-misplaced",
-           .message = fmt::format("an image {} wide, with a pitch of {} bytes, arrived wrong",
+           .message = fmt::format("an image {} pixels wide, with a pitch of {} bytes, is wrong on the device",
                                   width, actual.pitch),
            .why =
-               "On the device each row starts one pitch after the last. On the host the rows "
-               "have no gaps, so a copy needs a pitch for each side, and a row's width in bytes.",
+               "On the device, each row starts one pitch after the previous row. On the host, the rows have no gaps. So a copy needs a pitch for each side, and the width of a row in bytes.",
            .at = "upload_image"});
       must(cudaFree(actual.pixels));
     }
@@ -66,7 +64,7 @@ GRADE(pitched_image, "the upload puts each row at its pitch", "pitched-memory") 
   });
 }
 
-GRADE(pitched_image, "the kernel steps from row to row by the pitch", "pitched-memory") {
+GRADE(pitched_image, "the kernel uses the pitch to find each row", "pitched-memory") {
   use_primary_context();
   for (const auto& [width, stride, height] :
        {std::array{100, 128, 77}, {128, 128, 64}, {129, 256, 65}, {3, 7, 1100}, {1100, 1101, 2}}) {
@@ -118,8 +116,7 @@ GRADE(pitched_image, "has read a pinned source when it returns", "pageable-and-p
     expect(copy.awaited || offset >= pixels.size_bytes(),
            {.rule = "returned-before-done",
             .message = fmt::format("returned before {} had read `host`", copy.made_by),
-            .why = "An asynchronous copy reads pinned memory only when its turn comes. By then the "
-                   "caller may have changed that memory.",
+            .why = "An asynchronous copy reads pinned memory only when the stream reaches the copy. The caller may change that memory before then.",
             .at = copy});
   }
 }

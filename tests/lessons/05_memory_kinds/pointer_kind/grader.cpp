@@ -24,19 +24,18 @@ struct Judge {
     expect(!throws_cuda_error([&] { actual = answer.kind(pointer); }),
            {.rule = "answer-taken-for-error",
             .message = fmt::format("threw for {}", what),
-            .why = "Some queries fail for memory that CUDA has never seen. Here that is an answer.",
+            .why = "Some queries fail for memory that CUDA does not know. For this function, such memory is a normal result.",
             .at = "kind_of"});
     expect(actual == kind,
            {.rule = "wrong-kind",
             .message = fmt::format("gave {}, not {}, for {}", actual, kind, what),
-            .why = "An address alone does not show its kind, and a kind can change. CUDA keeps a "
-                   "table of the ranges that it knows, and of what each one is.",
+            .why = "An address does not show the kind of its memory, and the kind can change. CUDA keeps a table of the address ranges that it knows, with the kind of each range.",
             .at = "kind_of"});
     const cudaError_t left = cudaGetLastError();
     expect(left == cudaSuccess,
            {.rule = "error-left-behind",
             .message = fmt::format("left {} as the last error when given {}", name_of(left), what),
-            .why = "The caller's check after its next launch would find it, and blame the launch.",
+            .why = "The check after the caller's next launch would report this error as the launch's error.",
             .at = "kind_of"});
   }
 
@@ -51,7 +50,7 @@ struct Judge {
 
 }  // namespace
 
-GRADE(pointer_kind, "knows device and pinned memory", "asking-a-pointer") {
+GRADE(pointer_kind, "recognises device and pinned memory", "asking-a-pointer") {
   use_primary_context();
   const Judge judge{answer(), reference()};
   judge.expect_range(DeviceArray<char>(bytes).data(), "device", "memory from cuMemAlloc");
@@ -60,7 +59,7 @@ GRADE(pointer_kind, "knows device and pinned memory", "asking-a-pointer") {
   judge.expect_range(pinned, "pinned", "memory from cudaMallocHost");
 }
 
-GRADE(pointer_kind, "knows pageable memory, and makes no error of it", "asking-a-pointer") {
+GRADE(pointer_kind, "recognises pageable memory, with no error", "asking-a-pointer") {
   use_primary_context();
   const Judge judge{answer(), reference()};
   const std::vector<char> heap(bytes);
@@ -70,7 +69,7 @@ GRADE(pointer_kind, "knows pageable memory, and makes no error of it", "asking-a
   judge.expect_kind(nullptr, "pageable", "a null pointer");
 }
 
-GRADE(pointer_kind, "follows memory that is registered and unregistered", "asking-a-pointer") {
+GRADE(pointer_kind, "notices when memory is registered and unregistered", "asking-a-pointer") {
   use_primary_context();
   const Judge judge{answer(), reference()};
   std::vector<char> heap(bytes);
@@ -80,7 +79,7 @@ GRADE(pointer_kind, "follows memory that is registered and unregistered", "askin
   judge.expect_range(heap.data(), "pageable", "memory that is no longer registered");
 }
 
-GRADE(pointer_kind, "knows managed memory", "asking-a-pointer", "[managed]") {
+GRADE(pointer_kind, "recognises managed memory", "asking-a-pointer", "[managed]") {
   use_primary_context();
   void* managed = nullptr;
   must(cudaMallocManaged(&managed, bytes, cudaMemAttachGlobal));
@@ -94,7 +93,7 @@ GRADE(pointer_kind, "throws when the query itself fails", "asking-a-pointer", "[
   expect_each_failure_thrown([&] { answer().kind(&device); });
 }
 
-GRADE(pointer_kind, "knows memory of a pool and of another device", "asking-a-pointer", "[sim]") {
+GRADE(pointer_kind, "recognises memory from a pool and from another device", "asking-a-pointer", "[sim]") {
   use_primary_context(1);
   const DeviceArray<char> elsewhere(bytes);
   use_primary_context(0);
@@ -121,9 +120,8 @@ GRADE(pointer_kind, "leaves the caller's error in the slot", "asking-a-pointer",
     expect(!threw && cudaGetLastError() == cudaErrorMemoryAllocation,
            {.rule = "callers-error-lost",
             .message = threw ? "threw for an error that the caller had left in the last-error slot"
-                             : "took the caller's error out of the last-error slot",
-            .why = "The slot may hold the only record of somebody else's failure. Empty it only "
-                   "after a runtime call of your own has failed.",
+                             : "removed the caller's error from the last-error slot",
+            .why = "The slot may hold the only record of a failure in other code. Empty the slot only after one of your own runtime calls has failed.",
             .at = last_call({"cudaGetLastError"}, "kind_of")});
   }
 }
