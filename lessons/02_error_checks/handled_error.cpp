@@ -1,5 +1,5 @@
-// This function copes with a GPU that is short of memory. Yet on just those GPUs, an innocent
-// check somewhere later in the program reports "out of memory". Harden it.
+// This function asks for less memory when a GPU has too little. But on such a GPU, a correct launch
+// later in the program is reported as "out of memory". Fix the function.
 
 #include <cuda_runtime_api.h>
 
@@ -15,14 +15,15 @@ struct Workspace {
 /// - Only cudaErrorMemoryAllocation is a reason to try the smaller size.
 /// - If it gets no memory, it returns the error and `workspace` is empty.
 /// - None of its own errors, handled or returned, stays in the last-error slot.
-/// - If none of its calls fails, it leaves the slot as it was: what is there is somebody else's.
+/// - If none of its calls fails, it leaves the slot as it was. An error in the slot then belongs to
+///   other code.
 cudaError_t allocate_workspace(std::size_t preferred, std::size_t minimum, Workspace& workspace) {
   workspace = {};
   void* data = nullptr;
   std::size_t bytes = preferred;
 
   cudaError_t status = cudaMalloc(&data, bytes);
-  // TODO: this retries after the wrong errors, and leaves something behind (about 3 lines).
+  // TODO: make all four points above true (about 3 lines).
   if (status != cudaSuccess) {
     bytes = minimum;
     status = cudaMalloc(&data, bytes);

@@ -1,5 +1,6 @@
-// A batch runner that carries on after a failed job. When one job's kernel faults, it blames the
-// wrong job, and then keeps going on a GPU that it can no longer use. Harden it.
+// This function runs a list of jobs, and continues after a job that fails. When a job's kernel
+// faults, the function reports the wrong job. It then continues on a GPU that it can no longer use.
+// Fix the function.
 
 #include <cuda_runtime_api.h>
 
@@ -14,21 +15,21 @@ enum class Result {
   done,     ///< The job succeeded, and so did its kernels.
   failed,   ///< The job returned an error, but CUDA is still usable.
   fatal,    ///< One of its kernels faulted, in any way. Only a new process can use CUDA again.
-  not_run,  ///< It came after a fatal job.
+  not_run,  ///< The job came after a fatal job.
 };
 
-/// Runs the jobs in order, and gives each one's result.
+/// Runs the jobs in order, and gives each job's result.
 ///
-/// - After a failed job it carries on, with the last-error slot empty for the next.
-/// - After a fatal job it runs no more.
+/// - After a failed job it continues. The last-error slot is empty when the next job starts.
+/// - After a fatal job it runs no more jobs.
 std::vector<Result> run_jobs(const std::vector<Job>& jobs) {
   std::vector<Result> results(jobs.size(), Result::not_run);
 
   for (std::size_t i = 0; i < jobs.size(); ++i) {
     const cudaError_t returned = jobs[i]();
 
-    // TODO: find out whether this job's kernels have left CUDA usable, and stop if they have not
-    // (about 4 lines).
+    // TODO: a job whose kernel faults must get the result `fatal`, and must be the last job that
+    // runs (about 4 lines).
 
     results[i] = returned == cudaSuccess ? Result::done : Result::failed;
     if (returned != cudaSuccess) cudaGetLastError();

@@ -1,4 +1,4 @@
-// One check for both APIs, which throws. The course's own HOSTSIDE_CHECK works like this.
+// Write one throwing check for both APIs. The course's HOSTSIDE_CHECK works in the same way.
 
 #include <cuda.h>
 #include <cuda_runtime_api.h>
@@ -19,20 +19,20 @@ struct CallFailed : std::runtime_error {
                              ')');
 }
 
-/// For a driver call. Does nothing on success; otherwise fails with the driver's name for the
-/// error, or with words of your own if the driver does not know the code.
+/// Checks a driver call. On success it does nothing. Otherwise it throws a CallFailed with the
+/// driver's name for the error, or with words of your own if the driver does not know the code.
 void check_driver(CUresult status, const char* call, const char* file, int line) {
-  // TODO: test the status, find its name, and call fail (about 4 lines).
+  // TODO: every failed driver call must become an exception (about 4 lines).
 }
 
-/// For a runtime call. On success it does nothing, and leaves the last-error slot alone. Otherwise
-/// it fails with the runtime's name for the error, which must not stay in the slot: whoever catches
-/// the exception has handled it.
+/// Checks a runtime call. On success it does nothing, and does not change the last-error slot.
+/// Otherwise it throws a CallFailed with the runtime's name for the error. The code that catches
+/// the exception handles the error, so the error must not stay in the slot.
 void check_runtime(cudaError_t status, const char* call, const char* file, int line) {
-  // TODO: the same for the runtime, which has one more thing to see to (about 3 lines).
+  // TODO: every failed runtime call must be reported once, by an exception (about 3 lines).
 }
 
-/// Given: two overloads, so that the type of the call chooses the check.
+/// Given: two overloads. The type of the status chooses the check.
 void throw_on_error(CUresult status, const char* call, const char* file, int line) {
   check_driver(status, call, file, line);
 }

@@ -1,25 +1,26 @@
-// A check that is an expression, so that the caller decides what a failure means:
+// Write a check that is an expression. The caller then decides what to do after a failure:
 //
 //     if (!WARN_ON_ERROR(cuInit(0))) use_the_cpu();
 //
-// The macro only collects what a function cannot see. A function does the work.
+// The macro collects the information that a function cannot get. A function does the rest.
 
 #include <cuda.h>
 
 #include <cstdio>
 
-/// Returns true, silently, if `status` is CUDA_SUCCESS. Otherwise returns false and writes a line
-/// to stderr with FILE:LINE, the call's text, and the error's name, number and description:
+/// Returns true, and prints nothing, if `status` is CUDA_SUCCESS. Otherwise it returns false and
+/// writes a line to stderr with FILE:LINE, the call's text, and the error's name, number and
+/// description:
 ///
 ///     app.cpp:12: cuInit(1) failed with CUDA_ERROR_INVALID_VALUE (1): invalid argument
 ///
-/// For a code that the driver does not know, words of your own stand in for name and description.
+/// If the driver does not know the code, use words of your own for the name and the description.
 bool warn_on_error(CUresult status, const char* call, const char* file, int line) {
-  // TODO: on failure, look up the name and the description, and write the line (about 8 lines).
+  // TODO: every failure must produce the line that is described above (about 8 lines).
   return status == CUDA_SUCCESS;
 }
 
-/// Evaluates `call` exactly once, and gives what warn_on_error gives. The file and line are those
-/// at which the macro is used.
-// TODO: pass the call's text, and the place where it stands (about 1 line).
+/// Evaluates `call` exactly once, and gives the result of warn_on_error. The file and line are
+/// those at which the macro is used.
+// TODO: the warning must show which call failed, and where that call is (about 1 line).
 #define WARN_ON_ERROR(call) warn_on_error((call), "", "", 0)

@@ -1,11 +1,12 @@
-// A program gives its CUDA work to a pool of threads that it shares with other code:
+// A program gives its CUDA work to a pool of worker threads. Other code uses the same pool.
 //
 //     pool.submit(with_my_context([&] { HOSTSIDE_CHECK(cuMemAlloc(&address, bytes)); }));
 //
-// This worked while the "pool" ran each job on the spot. Make it hold up on other threads.
+// This code worked while the pool ran each job at once, on the thread that submitted the job. Make
+// it work when the job runs on another thread.
 //
-// You start no thread here: the pool has its own. with_my_context runs on the thread that submits
-// the job, and the function that it returns runs on a worker.
+// You start no thread here, because the pool has its own threads. with_my_context runs on the
+// thread that submits the job. The function that with_my_context returns runs on a worker.
 
 #include <cuda.h>
 
@@ -16,15 +17,17 @@
 
 using Job = std::function<void()>;
 
-// Each exercise is built alone, so paste your ScopedContext here if you want it.
+// Each exercise is built alone. If you want to use your ScopedContext, paste it here.
 
-/// Wraps `job` so that it runs in the context that is current now, on the calling thread. There is
-/// one, the caller keeps it alive, and the caller goes on using it: its stack must not change.
+/// Wraps `job` so that it runs in the context that is current now, on the calling thread. The
+/// caller has a current context, and keeps that context alive. The caller also continues to use the
+/// context, so the caller's stack must not change.
 ///
 /// The wrapped job may be run later, on any thread, any number of times. That thread may have
-/// contexts of its own or none, and gets its stack back as it was. If `job` throws, the same holds,
-/// and the exception passes on to whoever ran it.
+/// contexts of its own, or none. Afterwards, that thread's stack is as it was. If `job` throws, the
+/// stack is also restored, and the exception reaches the code that ran the wrapped job.
 Job with_my_context(Job job) {
-  // TODO: carry the context over to the thread that runs the job (about 4 lines, with a guard).
+  // TODO: on any thread, the job's calls must go to the caller's context (about 4 lines, if you
+  // have a guard).
   return [job = std::move(job)] { job(); };
 }

@@ -1,4 +1,4 @@
-// Own a context: create it in a constructor and destroy it in a destructor.
+// Write a class that owns a context. The constructor creates it, and the destructor destroys it.
 
 #include <cuda.h>
 
@@ -6,7 +6,7 @@
 
 #include "common/cuda/check.hpp"
 
-/// Given: cuCtxCreate with default settings, for any toolkit. CUDA 13 gave it one more argument.
+/// Given: cuCtxCreate with default settings, for any toolkit. CUDA 13 added an argument.
 CUresult create_context(CUcontext* context, CUdevice device) {
 #if CUDA_VERSION >= 13000
   return cuCtxCreate(context, nullptr, 0, device);
@@ -16,12 +16,14 @@ CUresult create_context(CUcontext* context, CUdevice device) {
 }
 
 /// Owns a new context. Neither making nor destroying a Context changes the thread's context stack.
-/// The caller has called cuInit, and takes the context off every stack before it is destroyed.
+/// The caller has called cuInit. Before a Context is destroyed, the caller removes the context from
+/// every stack.
 class Context {
  public:
   /// Throws hostside::CudaError if no context can be created on `device`.
   explicit Context(CUdevice device) {
-    // TODO: call create_context, and leave the stack as it was (about 2 lines).
+    // TODO: get() must give a new context, and the caller's next driver call must go to the same
+    // context as before (about 2 lines).
   }
 
   Context(const Context&) = delete;
@@ -30,7 +32,7 @@ class Context {
 
   /// A Context that has been moved from owns nothing, so it has nothing to destroy. Never throws.
   ~Context() {
-    // TODO: destroy the context (about 1 line).
+    // TODO: the context must not live longer than its owner (about 1 line).
   }
 
   [[nodiscard]] CUcontext get() const { return context_; }

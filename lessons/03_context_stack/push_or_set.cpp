@@ -1,7 +1,8 @@
-// Two helpers from a program that works with several contexts. Both send calls to the right
-// context, and the program's output is right. Both damage the stack. Mend them.
+// These two functions come from a program that has several contexts. Both send calls to the right
+// context, and the program's output is right. But both leave the stack wrong. Fix them.
 //
-// Neither is ever given a null context, and both throw hostside::CudaError if a call fails.
+// Neither function is ever given a null context, and both throw hostside::CudaError if a call
+// fails.
 
 #include <cuda.h>
 
@@ -9,23 +10,24 @@
 
 #include "common/cuda/check.hpp"
 
-/// Moves this thread over to `context` from now on. The program calls it each time that the user
-/// picks a GPU, any number of times.
+/// Makes `context` this thread's current context from now on. The program calls this function each
+/// time that the user chooses a GPU, any number of times.
 ///
-/// `context` takes the place of the current context, and what lies below stays as it is. On an
-/// empty stack it becomes the only entry.
+/// `context` replaces the current context. The entries below the top do not change. On an empty
+/// stack it becomes the only entry.
 void switch_to(CUcontext context) {
-  // TODO: look at what a thousand of these do to the stack (about 1 line).
+  // TODO: after a thousand calls, the stack must be no deeper than after one (about 1 line).
   HOSTSIDE_CHECK(cuCtxPushCurrent(context));
 }
 
-/// Allocates device memory that belongs to `context`. The caller will free it.
+/// Allocates device memory that belongs to `context`. The caller will free the memory.
 ///
-/// This is only a visit: whether it returns or throws, the caller's stack is as it was. That stack
-/// may be empty.
+/// Whether the function returns or throws, the caller's stack is as it was. That stack may be
+/// empty.
 CUdeviceptr allocate_in(CUcontext context, std::size_t bytes) {
   CUdeviceptr address = 0;
-  // TODO: look at where the caller's next call goes, also after a failure (about 4 lines).
+  // TODO: the caller's next call must go to the caller's own context, also after a failure (about 4
+  // lines).
   HOSTSIDE_CHECK(cuCtxSetCurrent(context));
   HOSTSIDE_CHECK(cuMemAlloc(&address, bytes));
   return address;

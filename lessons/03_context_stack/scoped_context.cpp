@@ -1,30 +1,30 @@
-// A guard that makes a context current for the length of a scope:
+// Write a guard that makes a context current until the end of a scope:
 //
 //     {
 //       const ScopedContext scope(context);
 //       HOSTSIDE_CHECK(cuMemAlloc(&address, bytes));  // goes to `context`, and may throw
-//     }                                               // the caller's context is back
+//     }                                               // the caller's context is current again
 //
-// Code that uses it never writes a push or a pop, so it cannot get them out of step.
+// Code that uses the guard never changes the stack itself, so it cannot forget to restore it.
 
 #include <cuda.h>
 
 #include "common/cuda/check.hpp"
 
-/// While it lives, a context is current on this thread. Afterwards the thread's stack is exactly as
-/// it was, also if it was empty, and also if an exception ended the scope. Guards may nest, even on
-/// the same context. A guard borrows its context and does not own it.
+/// While the guard exists, a context is current on this thread. Afterwards the thread's stack is
+/// exactly as it was, also if it was empty, and also if an exception ended the scope. Guards may
+/// nest, even on the same context. A guard borrows its context and does not own it.
 class ScopedContext {
  public:
   /// Throws hostside::CudaError, with the stack unchanged, if `context` cannot be made current. A
-  /// null context cannot.
+  /// null context cannot be made current.
   explicit ScopedContext(CUcontext context) {
     // TODO: make `context` current (about 1 line).
   }
 
   /// Never throws, even if CUDA reports an error here.
   ~ScopedContext() {
-    // TODO: put the stack back as it was (about 1 line).
+    // TODO: the stack must be as it was before the constructor ran (about 1 line).
   }
 
   // TODO: make it a compile error to copy or copy-assign a guard (about 2 lines).

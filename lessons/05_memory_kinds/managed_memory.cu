@@ -1,4 +1,5 @@
-// One pointer for both sides: the host fills an array, a kernel changes it, the host reads it.
+// The host fills an array, a kernel changes it, and the host reads it. All three use the same
+// pointer. This code crashes, and it has a second bug that you see only after the crash is fixed.
 
 #include <cstddef>
 #include <memory>
@@ -12,17 +13,19 @@ __global__ void square(int* values, std::size_t count) {
   if (i < count) values[i] *= values[i];
 }
 
-// Given. Managed memory is freed as device memory is.
+// Given: frees memory when a std::unique_ptr is destroyed.
 struct CudaFree {
   void operator()(int* memory) const { HOSTSIDE_WARN(cudaFree(memory)); }
 };
 
-/// The sum of the squares of `input`. The kernel does the squaring, in managed memory, and nothing
-/// asks CUDA for a copy. Leaks nothing. If a CUDA call fails, throws hostside::CudaError.
+/// The sum of the squares of `input`. The kernel does the squaring, in managed memory, and the
+/// function makes no CUDA call that copies. Leaks nothing. If a CUDA call fails, throws
+/// hostside::CudaError.
 long long sum_of_squares(std::span<const int> input) {
   if (input.empty()) return 0;
   int* values = nullptr;
-  // TODO: the host cannot touch this kind of memory. Take the kind that both can (about 1 line).
+  // TODO: each use of `values` in this function must be allowed, and must see the right numbers
+  // (about 2 lines, in more than one place).
   HOSTSIDE_CHECK(cudaMalloc(&values, input.size_bytes()));
   const std::unique_ptr<int, CudaFree> owner(values);
 
@@ -31,8 +34,6 @@ long long sum_of_squares(std::span<const int> input) {
   const unsigned blocks = (input.size() + 255) / 256;
   square<<<blocks, 256>>>(values, input.size());
   HOSTSIDE_CHECK(cudaGetLastError());
-
-  // TODO: with a copy here, this would be safe. What else did the copy do? (about 1 line)
 
   long long sum = 0;
   for (std::size_t i = 0; i < input.size(); ++i) sum += values[i];

@@ -1,4 +1,4 @@
-// Let a kernel work on the caller's own host memory, where it lies, with no copy.
+// Make a kernel work directly on the caller's host memory, with no copy.
 
 #include <cstddef>
 #include <span>
@@ -11,15 +11,15 @@ __global__ void negate(int* values, std::size_t count) {
   if (i < count) values[i] = -values[i];
 }
 
-/// Keeps someone else's memory pinned and mapped for as long as it lives.
+/// While this object exists, a kernel can use `memory`, which belongs to other code.
 class HostRegistration {
  public:
   explicit HostRegistration(std::span<int> memory) : host_(memory.data()) {
-    // TODO: pin and map `memory` (about 1 line).
+    // TODO: a kernel must be able to use all of `memory` (about 1 line).
   }
 
   ~HostRegistration() {
-    // TODO: make it ordinary memory again (about 1 line).
+    // TODO: the owner of the memory must be able to free it safely after this (about 1 line).
   }
 
   HostRegistration(const HostRegistration&) = delete;
@@ -27,7 +27,7 @@ class HostRegistration {
 
   /// The address at which a kernel finds the memory.
   [[nodiscard]] int* device_data() const {
-    // TODO: this is the host's address. Find the device's (about 3 lines).
+    // TODO: a kernel must be able to use this address on every system (about 3 lines).
     return host_;
   }
 
@@ -35,15 +35,15 @@ class HostRegistration {
   int* host_;
 };
 
-/// Negates `values`, which is pageable memory, by running the kernel on it in place: no copies.
-/// On return the work is done and the memory is pageable again. If a CUDA call fails, throws
-/// hostside::CudaError, and the memory is pageable then too.
+/// Negates `values`, which is pageable memory. The kernel works directly on that memory, and there
+/// are no copies. When the function returns, the work is done and the memory is pageable again. If
+/// a CUDA call fails, throws hostside::CudaError. The memory is also pageable after an exception.
 void negate_in_place(std::span<int> values) {
   if (values.empty()) return;
   const HostRegistration registration(values);
   const unsigned blocks = (values.size() + 255) / 256;
   negate<<<blocks, 256>>>(registration.device_data(), values.size());
   HOSTSIDE_CHECK(cudaGetLastError());
-  // The kernel must be done before the mapping goes and the caller reads.
+  // The kernel must be done before the mapping ends, and before the caller reads the values.
   HOSTSIDE_CHECK(cudaDeviceSynchronize());
 }

@@ -1,5 +1,5 @@
-// Mend this class. Its copies name a stream and say "Async", yet they do not keep their place in
-// that stream, and they can make the host wait.
+// The copies of this class name a stream, and have "Async" in their name. But they do not run in
+// the order of that stream, and they can make the host wait. Fix the class.
 
 #include <cuda_runtime_api.h>
 
@@ -7,19 +7,19 @@
 
 #include "common/cuda/check.hpp"
 
-/// An array of ints in host memory, for copies that take their turn in a stream. The caller waits
-/// for the stream before it touches the array or destroys the buffer.
+// TODO: upload and download must do what their comments say (about 2 lines, somewhere below).
+
+/// An array of ints in host memory, for copies that run in stream order. The caller waits for the
+/// stream before it uses the array or destroys the buffer.
 class PinnedBuffer {
  public:
   /// `size` is at least 1. If there is no memory, throws hostside::CudaError.
   explicit PinnedBuffer(std::size_t size) : bytes_(size * sizeof(int)) {
-    // TODO: take memory that a copy engine can reach at any time (about 1 line).
     data_ = new int[size];
   }
 
   /// Releases the array. Never throws.
   ~PinnedBuffer() {
-    // TODO: release it in the way that matches (about 1 line).
     delete[] data_;
   }
 
@@ -27,7 +27,7 @@ class PinnedBuffer {
   PinnedBuffer& operator=(const PinnedBuffer&) = delete;
 
   /// Queues a copy of the array to `device`, and returns without waiting. Earlier work in `stream`
-  /// may still be filling the array: the copy must read it only when its turn comes.
+  /// may still be filling the array. The copy must read the array only after that work.
   void upload(int* device, cudaStream_t stream) const {
     HOSTSIDE_CHECK(cudaMemcpyAsync(device, data_, bytes_, cudaMemcpyHostToDevice, stream));
   }

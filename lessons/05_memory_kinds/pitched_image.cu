@@ -1,10 +1,11 @@
-// Mend this code. It is right for an image 128 pixels wide, and wrong for one of 100.
+// This code is right for an image that is 128 pixels wide. It is wrong for an image that is 100
+// pixels wide. Fix it.
 
 #include <cstddef>
 
 #include "common/cuda/check.hpp"
 
-/// An image in device memory. Whoever receives one frees `pixels` with cudaFree.
+/// An image in device memory. The code that receives an Image frees `pixels` with cudaFree.
 struct Image {
   int* pixels;
   std::size_t pitch;  ///< Bytes from the start of one row to the start of the next.
@@ -19,7 +20,7 @@ Image upload_image(const int* host, int width, int height) {
   const std::size_t row_bytes = width * sizeof(int);
   HOSTSIDE_CHECK(cudaMallocPitch(&image.pixels, &image.pitch, row_bytes, height));
   try {
-    // TODO: put each row where it belongs (about 2 lines).
+    // TODO: each row must arrive at the place that `image` describes (about 2 lines).
     HOSTSIDE_CHECK(cudaMemcpy(image.pixels, host, row_bytes * height, cudaMemcpyHostToDevice));
   } catch (...) {
     HOSTSIDE_WARN(cudaFree(image.pixels));
@@ -28,11 +29,11 @@ Image upload_image(const int* host, int width, int height) {
   return image;
 }
 
-// Each thread adds up one row, number y.
+// Each thread calculates the sum of one row, number y.
 __global__ void add_up_rows(Image image, int* sums) {
   const int y = blockIdx.x * blockDim.x + threadIdx.x;
   if (y >= image.height) return;
-  // TODO: find the start of row y (about 2 lines).
+  // TODO: `row` must point to the first pixel of row y, for any pitch (about 2 lines).
   const int* row = image.pixels + y * image.width;
   int sum = 0;
   for (int x = 0; x < image.width; ++x) sum += row[x];

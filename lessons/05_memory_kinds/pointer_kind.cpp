@@ -1,5 +1,6 @@
-// A library is handed a bare pointer. Before it reads through it, or gives it to an asynchronous
-// copy or a kernel, it wants to know what kind of memory lies behind it.
+// A library gets a raw pointer from its caller. The library may want to read through the pointer,
+// or give it to an asynchronous copy or a kernel. First it must know which kind of memory the
+// pointer points to.
 //
 //     void fill(int* values, std::size_t count) {
 //       if (kind_of(values) == MemoryKind::device) return fill_with_kernel(values, count);
@@ -14,17 +15,17 @@
 enum class MemoryKind {
   pageable,  ///< Unknown to CUDA: the heap, the stack, globals.
   pinned,    ///< Host memory that CUDA allocated or that is registered at the moment.
-  device,    ///< Only kernels and CUDA calls may touch it.
-  managed,   ///< Moves to whichever side touches it.
+  device,    ///< Only kernels and CUDA calls may read or write it.
+  managed,   ///< Moves to the side that uses it.
 };
 
 /// The kind of memory at `pointer`, which may point anywhere inside an allocation. Null counts as
-/// pageable. A context is current. It only asks: it does not touch the memory, and it does not take
-/// somebody else's error out of the last-error slot.
+/// pageable. A context is current. The function does not read or write the memory. It does not
+/// remove other code's error from the last-error slot.
 ///
-/// Pageable memory is an answer, not a failure: it must not throw, nor leave an error behind for
-/// the caller's next cudaGetLastError. If CUDA itself fails, throws hostside::CudaError.
+/// Pageable memory is a normal result. For pageable memory the function must not throw, and must
+/// not leave an error in the last-error slot. If CUDA itself fails, throws hostside::CudaError.
 MemoryKind kind_of(const void* pointer) {
-  // TODO: ask CUDA, and translate what it says (about 8 lines).
+  // TODO: give the right kind for every pointer (about 8 lines).
   return MemoryKind::pageable;
 }

@@ -1,5 +1,5 @@
-// Two ints start as 1. A stream is told to set both to 2, and then to upload both. One is pageable
-// and one is pinned. What arrives on the device? Decide, then run:
+// Two ints start as 1. One is pageable, and one is pinned. A stream sets both to 2, and then
+// uploads both. Which values arrive on the device? Decide, then run:
 //
 //     ./course run lessons/05_memory_kinds/predict.cpp
 
@@ -16,7 +16,7 @@ int pageable = 1;
 int* pinned = nullptr;
 std::atomic<bool> all_queued{false};
 
-// Stands for slow work in the stream: it holds on until main has queued the rest, or 5 s are up.
+// This stands for slow work in the stream. It waits until main has queued the rest, or for 5 s.
 void set_both_to_two(void*) {
   for (int waited = 0; waited < 5000 && !all_queued; ++waited) {
     std::this_thread::sleep_for(std::chrono::milliseconds(1));

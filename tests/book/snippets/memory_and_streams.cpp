@@ -1,4 +1,4 @@
-// Lessons 05, 08, 10 and 12, where they launch no kernel.
+// Lessons 08, 10 and 12, where they launch no kernel.
 
 #include <array>
 
@@ -7,66 +7,6 @@
 #include "tests/book/snippets/snippet.hpp"
 
 namespace {
-
-cudaMemoryType kind_of(const void* pointer) {
-  cudaPointerAttributes attributes{};
-  HOSTSIDE_CHECK(cudaPointerGetAttributes(&attributes, pointer));
-  return attributes.type;
-}
-
-TEST_CASE("05: data goes to the device and back") {
-  constexpr std::size_t count = 3;
-  int host[count] = {1, 2, 3};
-  int* device = nullptr;
-  const std::size_t bytes = count * sizeof(int);
-  HOSTSIDE_CHECK(cudaMalloc(reinterpret_cast<void**>(&device), bytes));
-  HOSTSIDE_CHECK(cudaMemset(device, 0, bytes));
-  HOSTSIDE_CHECK(cudaMemcpy(device, host, bytes, cudaMemcpyHostToDevice));
-  HOSTSIDE_CHECK(cudaMemcpy(host, device, bytes, cudaMemcpyDeviceToHost));
-  HOSTSIDE_CHECK(cudaFree(device));
-  CHECK(host[2] == 3);
-}
-
-TEST_CASE("05: pinned memory is given back") {
-  const std::size_t bytes = 64;
-  int* host = nullptr;
-  HOSTSIDE_CHECK(cudaMallocHost(reinterpret_cast<void**>(&host), bytes));
-  HOSTSIDE_CHECK(cudaFreeHost(host));
-  CHECK(kind_of(host) == cudaMemoryTypeUnregistered);
-}
-
-TEST_CASE("05: managed memory is a kind of its own", "[managed]") {
-  const std::size_t bytes = 64;
-  void* values = nullptr;
-  HOSTSIDE_CHECK(cudaMallocManaged(&values, bytes));
-  CHECK(kind_of(values) == cudaMemoryTypeManaged);
-}
-
-TEST_CASE("05: registered memory is pinned, and has a device address") {
-  std::vector<int> memory(1024, 5);
-  int* const host = memory.data();
-  const std::size_t bytes = memory.size() * sizeof(int);
-  HOSTSIDE_CHECK(cudaHostRegister(host, bytes, cudaHostRegisterMapped));
-  void* device = nullptr;
-  HOSTSIDE_CHECK(cudaHostGetDevicePointer(&device, host, 0));
-  CHECK(device != nullptr);
-  CHECK(kind_of(host) == cudaMemoryTypeHost);
-  HOSTSIDE_CHECK(cudaHostUnregister(host));
-  CHECK(kind_of(host) == cudaMemoryTypeUnregistered);
-}
-
-TEST_CASE("05: a 2D copy puts each row at its pitch") {
-  const int source[] = {1, 2, 3, 4};
-  const std::size_t row_bytes = 2 * sizeof(int);
-  const std::size_t source_pitch = row_bytes;
-  const std::size_t height = 2;
-  const cudaMemcpyKind direction = cudaMemcpyHostToDevice;
-  void* target = nullptr;
-  std::size_t target_pitch = 0;
-  HOSTSIDE_CHECK(cudaMallocPitch(&target, &target_pitch, row_bytes, height));
-  cudaMemcpy2D(target, target_pitch, source, source_pitch, row_bytes, height, direction);
-  CHECK(read_int(static_cast<char*>(target) + target_pitch) == 3);
-}
 
 TEST_CASE("08: streams are made and destroyed") {
   cudaStream_t stream = nullptr;

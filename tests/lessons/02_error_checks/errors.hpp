@@ -46,18 +46,21 @@ inline void expect_slot_empty(const Where& at, const std::string& when) {
   expect(left == cudaSuccess,
          {.rule = "last-error-left-set",
           .message = fmt::format("left {} in the last-error slot {}", name_of(left), when),
-          .why = "A failed runtime call also writes its error to the slot. The error stays there until some code removes it. The check after the next launch would report it.",
+          .why = "A failed runtime call also writes its error to the slot. The error stays there "
+                 "until some code removes it. The check after the next launch would report it.",
           .at = at});
 }
 
 /// Rule `last-error-erased`.
 inline void expect_slot_kept(cudaError_t earlier, const Where& at) {
-  expect(cudaPeekAtLastError() == earlier,
-         {.rule = "last-error-erased",
-          .message = fmt::format("removed other code's {} from the last-error slot, although its own call succeeded",
-                                 name_of(earlier)),
-          .why = "The slot may hold the only record of a failure that other code has not checked yet.",
-          .at = at});
+  expect(
+      cudaPeekAtLastError() == earlier,
+      {.rule = "last-error-erased",
+       .message = fmt::format(
+           "removed other code's {} from the last-error slot, although its own call succeeded",
+           name_of(earlier)),
+       .why = "The slot may hold the only record of a failure that other code has not checked yet.",
+       .at = at});
 }
 
 /// Whether `part` occurs in `text`, and not merely as the start or end of a longer number.

@@ -23,11 +23,12 @@ inline cudaMemoryType type_of(const void* pointer) {
 
 /// `failure` completes "continued after ...".
 inline Mistake error_ignored(const std::string& failure, const Where& at) {
-  return {
-      .rule = "error-ignored",
-      .message = "continued after " + failure + ", and threw nothing",
-      .why = "The caller cannot see CUDA's status. If you do not throw, the caller assumes that the work is done.",
-      .at = at};
+  return {.rule = "error-ignored",
+          .message = "continued after " + failure + ", and threw nothing",
+          .why =
+              "The caller cannot see CUDA's status. If you do not throw, the caller assumes that "
+              "the work is done.",
+          .at = at};
 }
 
 /// Rules `error-ignored` and `leak`: whichever call fails, `action` throws and keeps nothing.

@@ -38,7 +38,8 @@ GRADE(checked_launch, "reports a launch that was refused", "a-launch-can-fail-tw
          {.rule = "launch-unchecked",
           .message = fmt::format("returned {} for blocks of 2048 threads, which never ran",
                                  text_of(report)),
-          .why = "A refused launch queues nothing, so a wait after it succeeds. The launch reports its error only in the last-error slot.",
+          .why = "A refused launch queues nothing, so a wait after it succeeds. The launch reports "
+                 "its error only in the last-error slot.",
           .at = "scale"});
 
   // Which of these two it is depends on the version of CUDA.
@@ -47,18 +48,19 @@ GRADE(checked_launch, "reports a launch that was refused", "a-launch-can-fail-tw
   expect(is_at(report, "launch") && refused,
          {.rule = "wrong-stage",
           .message = fmt::format("returned {} for blocks of 2048 threads", text_of(report)),
-          .why = "CUDA refuses a launch whose blocks are too large, and the error says so. The kernel never starts.",
+          .why = "CUDA refuses a launch whose blocks are too large, and the error says so. The "
+                 "kernel never starts.",
           .at = "scale"});
   expect_slot_empty("scale", "after reporting it");
 
   const Report small = answer().scale(values.data(), 1, 2.0f, 1025);
-  expect(
-      is_at(small, "launch"),
-      {.rule = "launch-unchecked",
-       .message =
-           fmt::format("returned {} for one value and a block of 1025 threads", text_of(small)),
-       .why = "The caller chooses the size of a block. CUDA refuses a block that is too large, even if there are only a few values.",
-       .at = "scale"});
+  expect(is_at(small, "launch"),
+         {.rule = "launch-unchecked",
+          .message =
+              fmt::format("returned {} for one value and a block of 1025 threads", text_of(small)),
+          .why = "The caller chooses the size of a block. CUDA refuses a block that is too large, "
+                 "even if there are only a few values.",
+          .at = "scale"});
 }
 
 GRADE(checked_launch, "scales the values, and waits", "a-launch-only-queues-the-kernel") {
@@ -85,18 +87,19 @@ GRADE(checked_launch, "reports a kernel that faults", "a-launch-can-fail-twice",
   use_primary_context();
   tolerate("illegal-address");
   const Report report = answer().scale(nullptr, random_between(1, 200), 2.0f, 64);
-  expect(
-      !is_at(report, "done"),
-      {.rule = "execution-unchecked",
-       .message = fmt::format("returned {} although the kernel used a null pointer", text_of(report)),
-       .why = "The launch returns before the kernel runs. Only the status of a call that waits "
-              "for the kernel can tell you that it failed.",
-       .at = "scale"});
+  expect(!is_at(report, "done"),
+         {.rule = "execution-unchecked",
+          .message =
+              fmt::format("returned {} although the kernel used a null pointer", text_of(report)),
+          .why = "The launch returns before the kernel runs. Only the status of a call that waits "
+                 "for the kernel can tell you that it failed.",
+          .at = "scale"});
   expect(is_at(report, "execution") && report.error == cudaErrorIllegalAddress,
          {.rule = "wrong-stage",
           .message = fmt::format("returned {} for a kernel that started and used a null pointer",
                                  text_of(report)),
-          .why = "After the wait, the slot also holds a kernel's fault. So the moment at which you read the slot decides which kind of failure you see.",
+          .why = "After the wait, the slot also holds a kernel's fault. So the moment at which you "
+                 "read the slot decides which kind of failure you see.",
           .at = "scale"});
 }
 
@@ -107,21 +110,25 @@ GRADE(checked_launch, "succeeds when there is nothing to do", "a-launch-can-fail
   expect(is_success(report),
          {.rule = "empty-grid",
           .message = fmt::format("returned {} for a count of zero", text_of(report)),
-          .why = "CUDA refuses a launch of zero blocks. Such a launch is an error, unlike a loop that runs zero times.",
+          .why = "CUDA refuses a launch of zero blocks. Such a launch is an error, unlike a loop "
+                 "that runs zero times.",
           .at = "scale"});
   expect_slot_empty("scale", "after a count of zero");
 }
 
-GRADE(checked_launch, "does not report an earlier error as the launch's error", "the-last-error-slot") {
+GRADE(checked_launch, "does not report an earlier error as the launch's error",
+      "the-last-error-slot") {
   use_primary_context();
   const DeviceArray values(some_values());
   const cudaError_t earlier = leave_an_error_behind();
   const Report report = answer().scale(values.data(), count_of(values), 2.0f, 128);
   expect(is_success(report),
          {.rule = "stale-error-blamed",
-          .message = fmt::format("returned {} for a correct launch; earlier code had left {} in the slot",
-                                 text_of(report), name_of(earlier)),
-          .why = "A successful launch does not empty the last-error slot. An error in the slot is certainly from the launch only if the slot was empty before the launch.",
+          .message =
+              fmt::format("returned {} for a correct launch; earlier code had left {} in the slot",
+                          text_of(report), name_of(earlier)),
+          .why = "A successful launch does not empty the last-error slot. An error in the slot is "
+                 "certainly from the launch only if the slot was empty before the launch.",
           .at = "scale"});
   expect_work_awaited();
 
@@ -145,26 +152,28 @@ GRADE(checked_launch, "reports a refused launch whose sizes are valid", "a-launc
   expect(is_at(report, "launch") && report.error == cudaErrorLaunchOutOfResources,
          {.rule = "launch-unchecked",
           .message = fmt::format("returned {} for a launch that was refused", text_of(report)),
-          .why = "CUDA can refuse a launch for many reasons, so a test of the sizes is not enough. The last-error slot says whether CUDA accepted the launch.",
+          .why = "CUDA can refuse a launch for many reasons, so a test of the sizes is not enough. "
+                 "The last-error slot says whether CUDA accepted the launch.",
           .at = "scale"});
   expect_slot_empty("scale", "after reporting it");
 }
 
-GRADE(checked_launch, "reports a refused launch whose error was already in the slot", "the-last-error-slot",
-      "[sim]") {
+GRADE(checked_launch, "reports a refused launch whose error was already in the slot",
+      "the-last-error-slot", "[sim]") {
   use_primary_context();
   const DeviceArray values(some_values());
   const cudaError_t earlier = leave_an_error_behind();
   const InjectedFailure failure({"cuLaunchKernel", "cuLaunchKernelEx"}, InjectedFailure::every_time,
                                 CUDA_ERROR_INVALID_DEVICE);
   const Report report = answer().scale(values.data(), count_of(values), 2.0f, 128);
-  expect(
-      is_at(report, "launch") && report.error == earlier,
-      {.rule = "launch-unchecked",
-       .message = fmt::format("returned {} for a launch that was refused with {}; earlier code had left the same error in the slot",
-                              text_of(report), name_of(earlier)),
-       .why = "The slot holds the same error before and after this launch, unless you empty the slot first.",
-       .at = "scale"});
+  expect(is_at(report, "launch") && report.error == earlier,
+         {.rule = "launch-unchecked",
+          .message = fmt::format("returned {} for a launch that was refused with {}; earlier code "
+                                 "had left the same error in the slot",
+                                 text_of(report), name_of(earlier)),
+          .why = "The slot holds the same error before and after this launch, unless you empty the "
+                 "slot first.",
+          .at = "scale"});
   expect_slot_empty("scale", "after reporting it");
 }
 

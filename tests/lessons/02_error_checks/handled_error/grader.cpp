@@ -74,20 +74,24 @@ GRADE(handled_error, "keeps other code's error in the slot", "the-last-error-slo
   }
 }
 
-GRADE(handled_error, "returns the error when the minimum is also too large", "the-last-error-slot") {
+GRADE(handled_error, "returns the error when the minimum is also too large",
+      "the-last-error-slot") {
   must(cudaSetDevice(0));
-  expect_no_memory(answer().allocate(2 * too_many_bytes, too_many_bytes), cudaErrorMemoryAllocation,
-                   "error-ignored",
-                   "The second allocation can fail too. The caller may pass a workspace that holds old values.");
+  expect_no_memory(
+      answer().allocate(2 * too_many_bytes, too_many_bytes), cudaErrorMemoryAllocation,
+      "error-ignored",
+      "The second allocation can fail too. The caller may pass a workspace that holds old values.");
 }
 
-GRADE(handled_error, "tries again only when there was too little memory", "the-last-error-slot", "[sim]") {
+GRADE(handled_error, "tries again only when there was too little memory", "the-last-error-slot",
+      "[sim]") {
   must(cudaSetDevice(0));
   const InjectedFailure failure(allocation_calls, 1, CUDA_ERROR_NOT_PERMITTED);
   const std::size_t minimum = some_size();
   expect_no_memory(answer().allocate(2 * minimum, minimum), cudaErrorNotPermitted,
                    "retried-another-error",
-                   "A smaller size helps only when there is too little memory. After any other error, a second try hides a problem that the caller must know about.");
+                   "A smaller size helps only when there is too little memory. After any other "
+                   "error, a second try hides a problem that the caller must know about.");
 }
 
 GRADE(handled_error, "returns the error of the second try", "the-last-error-slot", "[sim]") {
@@ -103,8 +107,8 @@ GRADE(handled_error, "returns the error of the second try", "the-last-error-slot
                    "The second allocation can fail with a different error from the first.");
 }
 
-GRADE(handled_error, "keeps the caller's device and memory when it tries again", "the-last-error-slot",
-      "[sim]") {
+GRADE(handled_error, "keeps the caller's device and memory when it tries again",
+      "the-last-error-slot", "[sim]") {
   must(cudaSetDevice(1));
   const std::vector<CUcontext> stack = context_stack();
   const DeviceArray callers_memory(std::vector{1});

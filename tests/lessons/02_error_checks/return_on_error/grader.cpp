@@ -11,15 +11,16 @@ using exercises::return_on_error::Script;
 constexpr const char* macro = "RETURN_ON_ERROR";
 
 void expect_one_evaluation(const Script& script, const char* kind) {
-  expect(script.evaluations > 0,
-         {.rule = "call-not-made",
-          .message = "never made the call that it was given",
-          .why = "This file is built with NDEBUG. In such a build, assert does not evaluate its argument.",
-          .at = macro});
+  expect(script.evaluations > 0, {.rule = "call-not-made",
+                                  .message = "never made the call that it was given",
+                                  .why = "This file is built with NDEBUG. In such a build, assert "
+                                         "does not evaluate its argument.",
+                                  .at = macro});
   expect(script.evaluations == 1,
          {.rule = "evaluated-twice",
           .message = fmt::format("made the call {} times when it {}", script.evaluations, kind),
-          .why = "The preprocessor copies a macro's argument to every place where the macro names it. Each copy that runs makes the call again.",
+          .why = "The preprocessor copies a macro's argument to every place where the macro names "
+                 "it. Each copy that runs makes the call again.",
           .at = macro});
 }
 
@@ -27,11 +28,13 @@ void expect_returned(const Calls& calls, CUresult error) {
   Script script{.outcome = error};
   const CUresult status = calls.check(script);
   expect_one_evaluation(script, "failed");
-  expect(!script.went_on,
-         {.rule = "error-ignored",
-          .message = fmt::format("let the caller continue after {}", name_of(script.outcome)),
-          .why = "For every status except CUDA_SUCCESS, the function that uses the macro must return. A return inside a helper function or a lambda leaves only that helper or lambda.",
-          .at = macro});
+  expect(
+      !script.went_on,
+      {.rule = "error-ignored",
+       .message = fmt::format("let the caller continue after {}", name_of(script.outcome)),
+       .why = "For every status except CUDA_SUCCESS, the function that uses the macro must return. "
+              "A return inside a helper function or a lambda leaves only that helper or lambda.",
+       .at = macro});
   expect(status == script.outcome,
          {.rule = "wrong-status",
           .message = fmt::format("returned {} after {}", name_of(status), name_of(script.outcome)),
@@ -77,7 +80,8 @@ GRADE(return_on_error, "does not hide the caller's variables", "a-check-that-ret
     reject({.rule = "shadows-callers-name",
             .message =
                 fmt::format("its variable `{}` hides the caller's variable of that name", hidden),
-            .why = "A variable's name is already in scope in its initialiser. So a call that uses the caller's variable gets the macro's variable, which has no value yet.",
+            .why = "A variable's name is already in scope in its initialiser. So a call that uses "
+                   "the caller's variable gets the macro's variable, which has no value yet.",
             .at = macro});
   }
   SUCCEED();

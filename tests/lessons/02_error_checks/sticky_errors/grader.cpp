@@ -18,7 +18,8 @@ using Results = std::vector<std::string>;
 
 constexpr const char* function = "run_jobs";
 constexpr const char* why_no_list =
-    "There are many sticky errors, and new hardware adds more. After any sticky error, every wait fails.";
+    "There are many sticky errors, and new hardware adds more. After any sticky error, every wait "
+    "fails.";
 
 int* counter = nullptr;
 int late_jobs_run = 0;
@@ -119,7 +120,8 @@ void expect_fatal(const Calls& calls, Job culprit, const char* deed, const char*
   expect(late_jobs_run == 0,
          {.rule = "carried-on-after-fault",
           .message = fmt::format("continued with job {} after job {} was fatal", index + 1, index),
-          .why = "A sticky error lasts until the process ends. You cannot rely on cudaGetLastError or cudaDeviceReset to remove it.",
+          .why = "A sticky error lasts until the process ends. You cannot rely on cudaGetLastError "
+                 "or cudaDeviceReset to remove it.",
           .at = function});
 
   Results expected(index, "done");
@@ -140,7 +142,8 @@ void expect_results(const Results& results, const Results& expected, const char*
 GRADE(sticky_errors, "stops at the job whose kernel faulted", "errors-that-stick", "[faults]") {
   expect_fatal(answer(), null_pointer_job, "launched a kernel that used a null pointer",
                "sticky-taken-for-ordinary",
-               "A job can return before its kernel runs. The next call that waits reports the fault. After that, every call that needs the device fails.");
+               "A job can return before its kernel runs. The next call that waits reports the "
+               "fault. After that, every call that needs the device fails.");
 }
 
 GRADE(sticky_errors, "continues after an ordinary error", "errors-that-stick") {
@@ -157,12 +160,14 @@ GRADE(sticky_errors, "continues after an ordinary error", "errors-that-stick") {
          {.rule = "ordinary-error-misjudged",
           .message = fmt::format("job {} only ran out of memory, and its result is `{}`", index,
                                  results[index]),
-          .why = "A refused call does nothing, so it damages nothing. Its error is still in the last-error slot, but a later wait does not return that error.",
+          .why = "A refused call does nothing, so it damages nothing. Its error is still in the "
+                 "last-error slot, but a later wait does not return that error.",
           .at = function});
   expect(results[index + 1] != "failed",
          {.rule = "last-error-left-set",
-          .message = fmt::format("job {} is correct, but failed with the error that job {} left in the slot",
-                                 index + 1, index),
+          .message = fmt::format(
+              "job {} is correct, but failed with the error that job {} left in the slot",
+              index + 1, index),
           .why = "A job that checks its launch reports any error that is in the last-error slot.",
           .at = function});
 
@@ -181,10 +186,12 @@ GRADE(sticky_errors, "stops at a kernel that aborts", "errors-that-stick", "[fau
   expect_fatal(answer(), trapping_job_that_waits,
                "aborted its kernel and returned cudaErrorLaunchFailure",
                "sticky-taken-for-ordinary",
-               "An illegal address is only one of many sticky errors. After any sticky error, the next call that needs the device also fails.");
+               "An illegal address is only one of many sticky errors. After any sticky error, the "
+               "next call that needs the device also fails.");
 }
 
-GRADE(sticky_errors, "finds a fault in a job that returned an ordinary error", "errors-that-stick", "[faults]") {
+GRADE(sticky_errors, "finds a fault in a job that returned an ordinary error", "errors-that-stick",
+      "[faults]") {
   expect_fatal(answer(), faulting_job_that_rejects_its_input,
                "launched a kernel that faults and then returned cudaErrorInvalidValue",
                "fault-missed", "A job that returns an error may have launched kernels before it.");
@@ -195,7 +202,8 @@ GRADE(sticky_errors, "stops at a misaligned address", "errors-that-stick", "[sim
                "sticky-taken-for-ordinary", why_no_list);
 }
 
-GRADE(sticky_errors, "stops at a fault that only newer hardware has", "errors-that-stick", "[sim][faults]") {
+GRADE(sticky_errors, "stops at a fault that only newer hardware has", "errors-that-stick",
+      "[sim][faults]") {
   // The kernel really faults, so any method sees it. These calls report it with a rare code.
   const InjectedFailure failure(
       [](const sim::Call& call) {
@@ -222,7 +230,8 @@ GRADE(sticky_errors, "uses the job's return value for an ordinary error", "error
       answer().run({missing_device_job, healthy_job, job_that_rejects_its_input, missing_device_job,
                     healthy_job, job_that_handles_an_error}),
       {"failed", "done", "failed", "failed", "done", "done"}, "ordinary-error-misjudged",
-      "While CUDA is usable, a job has failed only if it returns an error. That error may not be in the last-error slot. The slot may also hold an error that the job has handled.");
+      "While CUDA is usable, a job has failed only if it returns an error. That error may not be "
+      "in the last-error slot. The slot may also hold an error that the job has handled.");
   expect(failing_jobs_run == 3,
          {.rule = "wrong-result",
           .message = fmt::format("made {} calls to run 3 failing jobs", failing_jobs_run),
@@ -236,7 +245,8 @@ GRADE(sticky_errors, "waits for all of a job's kernels", "errors-that-stick", "[
     expect(kernel.awaited,
            {.rule = "fault-missed",
             .message = "did not wait for a kernel that a job put in a stream of its own",
-            .why = "A device has many queues of work, which are called streams. Only a wait for the whole device is sure to report a fault in any stream.",
+            .why = "A device has many queues of work, which are called streams. Only a wait for "
+                   "the whole device is sure to report a fault in any stream.",
             .at = function});
   }
 }

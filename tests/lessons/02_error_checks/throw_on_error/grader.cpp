@@ -19,22 +19,26 @@ void expect_thrown(const Use& use, int code, const std::string& error, const cha
           .message = fmt::format("threw nothing for {}", error),
           .why = "If the check returns normally, the caller assumes that the call succeeded.",
           .at = function});
-  expect(use.threw == Use::Threw::call_failed,
-         {.rule = "wrong-exception",
-          .message = fmt::format("for {}, threw \"{}\" and not a CallFailed", error, use.what),
-          .why = "The caller catches only CallFailed. A failed cuGetErrorName leaves a null pointer, and making a std::string from a null pointer can throw a different exception.",
-          .at = function});
   expect(
-      use.code == code,
-      {.rule = "wrong-status",
-       .message = fmt::format("for {}, the exception's code is {}, not {}", error, use.code, code),
-       .why = "The code that catches the exception uses this number to decide what to do. It must be the status that the check was given. The last-error slot may hold a different error, or none.",
+      use.threw == Use::Threw::call_failed,
+      {.rule = "wrong-exception",
+       .message = fmt::format("for {}, threw \"{}\" and not a CallFailed", error, use.what),
+       .why = "The caller catches only CallFailed. A failed cuGetErrorName leaves a null pointer, "
+              "and making a std::string from a null pointer can throw a different exception.",
        .at = function});
+  expect(use.code == code, {.rule = "wrong-status",
+                            .message = fmt::format("for {}, the exception's code is {}, not {}",
+                                                   error, use.code, code),
+                            .why = "The code that catches the exception uses this number to decide "
+                                   "what to do. It must be the status that the check was given. "
+                                   "The last-error slot may hold a different error, or none.",
+                            .at = function});
   for (const std::string& part : {std::string(use.call), fmt::format("adapter.hpp:{}", use.line)}) {
     expect(mentions(use.what, part),
            {.rule = "message-incomplete",
             .message = fmt::format("for {}, the message does not have \"{}\"", error, part),
-            .why = "An exception is caught far from its cause. So its message must say which call failed, and in which file and line.",
+            .why = "An exception is caught far from its cause. So its message must say which call "
+                   "failed, and in which file and line.",
             .at = function});
   }
 }
@@ -46,7 +50,8 @@ void expect_thrown_by_name(const Use& use, Status status, const char* function) 
   expect(mentions(use.what, name_of(status)),
          {.rule = "wrong-error-name",
           .message = fmt::format("for {}, the message does not have that name", error),
-          .why = "Each API has its own names for errors, and its own call that gives them. Some of the runtime's codes do not exist in the driver API.",
+          .why = "Each API has its own names for errors, and its own call that gives them. Some of "
+                 "the runtime's codes do not exist in the driver API.",
           .at = function});
 }
 

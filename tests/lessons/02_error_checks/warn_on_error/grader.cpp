@@ -32,7 +32,8 @@ void expect_part(const Warning& warning, const std::string& part, const char* wh
   expect(mentions(warning.text, part),
          {.rule = "message-incomplete",
           .message = fmt::format("the warning does not have the error's {}, \"{}\"", what, part),
-          .why = "Users search for the name and read the description. If the error has no name, they need the number.",
+          .why = "Users search for the name and read the description. If the error has no name, "
+                 "they need the number.",
           .at = function});
 }
 
@@ -44,7 +45,8 @@ void expect_warning(const Warning& warning, CUresult status) {
   expect(!warning.text.empty(),
          {.rule = "nothing-printed",
           .message = fmt::format("wrote nothing to stderr for {}", name_of(status)),
-          .why = "A bool cannot say what went wrong, so the warning must say it. The warning goes to stderr, to keep it separate from the program's output.",
+          .why = "A bool cannot say what went wrong, so the warning must say it. The warning goes "
+                 "to stderr, to keep it separate from the program's output.",
           .at = function});
   expect_part(warning, std::to_string(status), "number");
   expect(warning.text.find('\n') != std::string::npos,
@@ -54,7 +56,8 @@ void expect_warning(const Warning& warning, CUresult status) {
           .at = function});
   expect(mentions(warning.text, warning.use.call),
          {.rule = "call-text-missing",
-          .message = fmt::format("the warning does not have the call's text, \"{}\"", warning.use.call),
+          .message =
+              fmt::format("the warning does not have the call's text, \"{}\"", warning.use.call),
           .why = "A function receives only the status. The preprocessor can turn a macro's "
                  "argument into a string.",
           .at = macro});
@@ -62,7 +65,8 @@ void expect_warning(const Warning& warning, CUresult status) {
   expect(mentions(warning.text, place),
          {.rule = "wrong-place",
           .message = fmt::format("the warning does not say {}, where the macro was used", place),
-          .why = "__FILE__ and __LINE__ give the place where they are expanded. Inside a function, they give a line of that function, and not the caller's line.",
+          .why = "__FILE__ and __LINE__ give the place where they are expanded. Inside a function, "
+                 "they give a line of that function, and not the caller's line.",
           .at = macro});
 }
 
@@ -113,7 +117,9 @@ GRADE(warn_on_error, "makes the call exactly once", "a-check-that-is-an-expressi
            {.rule = script.evaluations == 0 ? "call-not-made" : "evaluated-twice",
             .message = fmt::format("made the call {} times when it gave {}", script.evaluations,
                                    name_of(outcome)),
-            .why = "The preprocessor copies a macro's argument to every place where the macro names it, and each copy that runs makes the call again. A function's argument is evaluated once.",
+            .why = "The preprocessor copies a macro's argument to every place where the macro "
+                   "names it, and each copy that runs makes the call again. A function's argument "
+                   "is evaluated once.",
             .at = macro});
   }
 }
@@ -128,7 +134,8 @@ GRADE(warn_on_error, "handles a code that the driver does not know", "names-for-
   expect(warning.text.find("(null)") == std::string::npos && !fell_silent,
          {.rule = "null-error-name",
           .message = fmt::format("printed a null pointer for {}", name_of(script.outcome)),
-          .why = "For an unknown code, cuGetErrorName and cuGetErrorString fail. They also set your pointer to null, even if it had a value before.",
+          .why = "For an unknown code, cuGetErrorName and cuGetErrorString fail. They also set "
+                 "your pointer to null, even if it had a value before.",
           .at = function});
   expect_warning(warning, script.outcome);
 }

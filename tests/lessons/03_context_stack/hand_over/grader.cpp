@@ -39,7 +39,8 @@ void run_and_check(const Job& job, std::vector<CUcontext>& runs, CUcontext wante
   runs.clear();
   const bool threw = throws_cuda_error(job);
   const std::string why =
-      "Each thread has its own stack. A worker gets no context from the thread that submitted the job. Only the submitting thread can ask which context it has.";
+      "Each thread has its own stack. A worker gets no context from the thread that submitted the "
+      "job. Only the submitting thread can ask which context it has.";
   expect(!threw, {.rule = "context-not-current",
                   .message = "the wrapped job threw hostside::CudaError on the worker's thread",
                   .why = why,
@@ -49,8 +50,9 @@ void run_and_check(const Job& job, std::vector<CUcontext>& runs, CUcontext wante
                             .at = "with_my_context"});
   expect(runs[0] == wanted,
          {.rule = runs[0] == nullptr ? "context-not-current" : "wrong-context",
-          .message = runs[0] == nullptr ? "on another thread, the job ran with no current context"
-                                        : "the job did not run in the context of the thread that submitted it",
+          .message = runs[0] == nullptr
+                         ? "on another thread, the job ran with no current context"
+                         : "the job did not run in the context of the thread that submitted it",
           .why = why,
           .at = "with_my_context"});
   expect_context_stack(before, "with_my_context");
@@ -71,7 +73,8 @@ void expect_passed_on(const exercises::hand_over::Calls& calls, CUcontext contex
   }
   expect(passed_on,
          {.rule = "error-swallowed",
-          .message = "the job threw an exception, and the wrapped job did not throw the same exception",
+          .message =
+              "the job threw an exception, and the wrapped job did not throw the same exception",
           .why = "The code that runs a job must learn that the job failed, and why.",
           .at = "with_my_context"});
   expect_context_stack(before, "with_my_context");
@@ -79,7 +82,8 @@ void expect_passed_on(const exercises::hand_over::Calls& calls, CUcontext contex
 
 }  // namespace
 
-GRADE(hand_over, "runs the job in the submitting thread's context", "each-thread-has-its-own-stack") {
+GRADE(hand_over, "runs the job in the submitting thread's context",
+      "each-thread-has-its-own-stack") {
   const CUcontext context = create_context();
   // First, because running a job that has been destroyed could do anything.
   const auto captured = std::make_shared<int>();
@@ -144,7 +148,8 @@ GRADE(hand_over, "lets one wrapped job run another", "borrow-with-a-guard") {
   expect(thread == std::this_thread::get_id(),
          {.rule = "wrong-thread",
           .message = "did not run the job on the thread that called the wrapped job",
-          .why = "The pool chooses the thread. The wrapper only makes the context current on that thread.",
+          .why = "The pool chooses the thread. The wrapper only makes the context current on that "
+                 "thread.",
           .at = "with_my_context"});
 }
 
@@ -169,8 +174,10 @@ GRADE(hand_over, "runs one wrapped job on two workers at once", "each-thread-has
   expect(left_behind.valid() && left_behind.get() == nullptr &&
              context_stack() == std::vector{workers},
          {.rule = "context-stack-unbalanced",
-          .message = "two workers ran the job at the same time, and the stack of at least one was not restored",
-          .why = "All runs of a wrapped job share the variables that it has captured. A value that belongs to one run must be in a local variable.",
+          .message = "two workers ran the job at the same time, and the stack of at least one was "
+                     "not restored",
+          .why = "All runs of a wrapped job share the variables that it has captured. A value that "
+                 "belongs to one run must be in a local variable.",
           .at = "with_my_context"});
 }
 
@@ -180,11 +187,12 @@ GRADE(hand_over, "never runs the job in the worker's context", "borrow-with-a-gu
   const Job job = submit(answer(), create_context(), noting_context(runs));
   const InjectedFailure failure = fail_to_make_current();
   error_of(job);
-  expect(runs != std::vector{workers},
-         {.rule = "wrong-context",
-          .message = "could not make the submitting thread's context current, and still ran the job",
-          .why = "After that failure, the job's calls go to the worker's own context.",
-          .at = "with_my_context"});
+  expect(
+      runs != std::vector{workers},
+      {.rule = "wrong-context",
+       .message = "could not make the submitting thread's context current, and still ran the job",
+       .why = "After that failure, the job's calls go to the worker's own context.",
+       .at = "with_my_context"});
   expect_context_stack({workers}, "with_my_context");
 }
 

@@ -39,7 +39,8 @@ GRADE(owned_context, "keeps the caller's context current", "create-and-destroy")
   expect_context_stack({primary}, "Context");
 }
 
-GRADE(owned_context, "destroys the context once, when its last owner is destroyed", "create-and-destroy") {
+GRADE(owned_context, "destroys the context once, when its last owner is destroyed",
+      "create-and-destroy") {
   use_primary_context();
   void* const first = answer().make(device_at(0));
   expect_a_context(answer().get(first));
@@ -53,7 +54,8 @@ GRADE(owned_context, "destroys the context once, when its last owner is destroye
       .rule = "moved-from-destroys",
       .message = "called cuCtxDestroy for a Context that had been moved from",
       .why =
-          "After a move, the source holds a null handle. Unlike delete, cuCtxDestroy gives an error for null.",
+          "After a move, the source holds a null handle. Unlike delete, cuCtxDestroy gives an "
+          "error for null.",
       .at = last_call({"cuCtxDestroy"}, "Context")};
   expect(owner_of(memory.address()) != nullptr, destroyed_early);
   if (can_check("that a Context that was moved from makes no call to destroy")) {

@@ -13,7 +13,8 @@ void expect_switched(const std::vector<CUcontext>& wanted) {
   expect(!stack.empty() && stack.back() == wanted.back(),
          {.rule = "context-not-current",
           .message = "after switch_to, the context that it was given was not current",
-          .why = "The switch must still apply after switch_to returns. The caller's next calls must go to the new context.",
+          .why = "The switch must still apply after switch_to returns. The caller's next calls "
+                 "must go to the new context.",
           .at = at});
   expect(stack == wanted,
          {.rule = "switch-did-not-replace",
@@ -21,7 +22,8 @@ void expect_switched(const std::vector<CUcontext>& wanted) {
                          ? "switch_to changed the stack below its top"
                          : fmt::format("after switch_to the stack had {} entries, not {}",
                                        stack.size(), wanted.size()),
-          .why = "A switch changes only the top entry. Otherwise the next pop, in the guard of a caller, makes the wrong context current.",
+          .why = "A switch changes only the top entry. Otherwise the next pop, in the guard of a "
+                 "caller, makes the wrong context current.",
           .at = at});
 }
 
@@ -84,7 +86,8 @@ GRADE(push_or_set, "allocate_in restores the stack when memory runs out", "borro
   expect_context_stack({}, "allocate_in");
 }
 
-GRADE(push_or_set, "allocates on one device while another device's context is current", "push-or-set", "[sim]") {
+GRADE(push_or_set, "allocates on one device while another device's context is current",
+      "push-or-set", "[sim]") {
   const std::vector contexts{create_context(0), create_context(1)};
   for (int home : {1, 0}) {
     answer().switch_to(contexts[home]);

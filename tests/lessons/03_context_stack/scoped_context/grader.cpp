@@ -36,7 +36,8 @@ GRADE(scoped_context, "makes the context current until the scope ends", "borrow-
   }
 }
 
-GRADE(scoped_context, "can be nested, also with the context that is already current", "borrow-with-a-guard") {
+GRADE(scoped_context, "can be nested, also with the context that is already current",
+      "borrow-with-a-guard") {
   const CUcontext callers = use_primary_context();
   const CUcontext other = create_context();
   std::vector<CUcontext> contexts{other, other, callers, callers};
@@ -63,7 +64,8 @@ GRADE(scoped_context, "restores the stack after a switch inside its scope", "bor
   expect_context_stack({callers}, "ScopedContext");
 }
 
-GRADE(scoped_context, "restores the stack when an exception ends the scope", "borrow-with-a-guard") {
+GRADE(scoped_context, "restores the stack when an exception ends the scope",
+      "borrow-with-a-guard") {
   const CUcontext callers = use_primary_context();
   const CUcontext other = create_context();
   try {
@@ -121,7 +123,8 @@ GRADE(scoped_context, "works on two threads at once", "each-thread-has-its-own-s
   expect(
       left_behind.get() == nullptr && context_stack() == std::vector{callers},
       {.rule = "context-stack-unbalanced",
-       .message = "two threads each had a guard, and the stack of at least one thread was not restored",
+       .message =
+           "two threads each had a guard, and the stack of at least one thread was not restored",
        .why = "Each thread has its own stack, but all threads share a static or global variable.",
        .at = "ScopedContext"});
 }
@@ -131,7 +134,8 @@ GRADE(scoped_context, "cannot be copied", "borrow-with-a-guard") {
          {.rule = "guard-copyable",
           .message = answer().copy_constructible ? "a guard can be copied"
                                                  : "one guard can be assigned to another",
-          .why = "A copy does not run your constructor, but it runs your destructor. So it undoes a change to the stack that it never made.",
+          .why = "A copy does not run your constructor, but it runs your destructor. So it undoes "
+                 "a change to the stack that it never made.",
           .at = "ScopedContext"});
 }
 
@@ -150,11 +154,13 @@ GRADE(scoped_context, "pops once, even if it can be moved", "borrow-with-a-guard
   Guard second(answer().move(first.get()), answer().leave);
   second.reset();
   first.reset();
-  expect(context_stack() == std::vector{callers},
-         {.rule = "context-stack-unbalanced",
-          .message = "a guard was moved, and the two objects did not restore the stack exactly once",
-          .why = "The destructor also runs for an object that has been moved from. With a defaulted move, both objects undo the change. A guard does not need to be movable.",
-          .at = "ScopedContext"});
+  expect(
+      context_stack() == std::vector{callers},
+      {.rule = "context-stack-unbalanced",
+       .message = "a guard was moved, and the two objects did not restore the stack exactly once",
+       .why = "The destructor also runs for an object that has been moved from. With a defaulted "
+              "move, both objects undo the change. A guard does not need to be movable.",
+       .at = "ScopedContext"});
 }
 
 }  // namespace hostside::grading::scoped_context_grader

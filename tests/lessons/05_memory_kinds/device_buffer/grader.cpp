@@ -55,13 +55,14 @@ void expect_freed(const int* array, const std::string& message) {
 
 void expect_owner(const Calls& calls, void* buffer, const int* array, std::size_t size,
                   const std::string& when) {
-  expect(calls.data(buffer) == array && calls.size(buffer) == size,
-         {.rule = "array-not-moved",
-          .message = fmt::format("{}, the buffer has {} array and a size of {} (expected {})", when,
-                                 calls.data(buffer) == array ? "the right" : "the wrong",
-                                 calls.size(buffer), size),
-          .why = "A move transfers the pointer and the size. It does not allocate or copy any memory.",
-          .at = "DeviceBuffer"});
+  expect(
+      calls.data(buffer) == array && calls.size(buffer) == size,
+      {.rule = "array-not-moved",
+       .message = fmt::format("{}, the buffer has {} array and a size of {} (expected {})", when,
+                              calls.data(buffer) == array ? "the right" : "the wrong",
+                              calls.size(buffer), size),
+       .why = "A move transfers the pointer and the size. It does not allocate or copy any memory.",
+       .at = "DeviceBuffer"});
   expect(type_of(array) == cudaMemoryTypeDevice,
          {.rule = "freed-too-early",
           .message = when + ", the buffer holds an array that has been freed",
@@ -82,12 +83,14 @@ GRADE(device_buffer, "starts as zeros in device memory", "device-memory") {
     expect_like_reference(actual, expected, std::vector<int>(size),
                           {.rule = "memory-not-cleared",
                            .message = "a new buffer is not all zero",
-                           .why = "CUDA does not clear new memory, so it holds old values. You must clear all of it, and CUDA's sizes are in bytes.",
+                           .why = "CUDA does not clear new memory, so it holds old values. You "
+                                  "must clear all of it, and CUDA's sizes are in bytes.",
                            .at = "DeviceBuffer"});
   }
 }
 
-GRADE(device_buffer, "frees its array when it is destroyed, and may be empty", "an-owner-for-device-memory") {
+GRADE(device_buffer, "frees its array when it is destroyed, and may be empty",
+      "an-owner-for-device-memory") {
   use_primary_context();
   expect_no_error(error_of([] { answer().destroy(answer().create(0)); }), "DeviceBuffer");
   void* const buffer = create_checked(answer(), 300);
@@ -108,7 +111,8 @@ GRADE(device_buffer, "transfers its array when it is moved", "an-owner-for-devic
   expect_owner(answer(), second, array, 300, "after a move construction");
   answer().move_assign(third, second);
   answer().destroy(second);
-  expect_owner(answer(), third, array, 300, "after a move assignment and the destruction of its source");
+  expect_owner(answer(), third, array, 300,
+               "after a move assignment and the destruction of its source");
   answer().move_assign(third, third);
   expect_owner(answer(), third, array, 300, "after being assigned to itself");
 
@@ -128,13 +132,14 @@ GRADE(device_buffer, "can be assigned to and from an empty buffer", "an-owner-fo
   void* const empty = answer().create(0);
   answer().move_assign(buffer, empty);
   answer().destroy(empty);
-  expect(answer().size(buffer) == 0,
-         {.rule = "array-not-moved",
-          .message =
-              fmt::format("after an empty buffer was assigned to it, the buffer has a size of {}",
-                          answer().size(buffer)),
-          .why = "The target of a move gets the state of the source, also when the source is empty.",
-          .at = "DeviceBuffer"});
+  expect(
+      answer().size(buffer) == 0,
+      {.rule = "array-not-moved",
+       .message =
+           fmt::format("after an empty buffer was assigned to it, the buffer has a size of {}",
+                       answer().size(buffer)),
+       .why = "The target of a move gets the state of the source, also when the source is empty.",
+       .at = "DeviceBuffer"});
   answer().destroy(buffer);
   expect_freed(array, "the array that an empty buffer replaced was never freed");
 }
@@ -145,7 +150,8 @@ GRADE(device_buffer, "throws when the device has too little memory", "an-owner-f
          error_ignored("an allocation of 64 TiB failed", "DeviceBuffer"));
 }
 
-GRADE(device_buffer, "throws and leaks nothing when a call fails", "an-owner-for-device-memory", "[sim]") {
+GRADE(device_buffer, "throws and leaks nothing when a call fails", "an-owner-for-device-memory",
+      "[sim]") {
   use_primary_context();
   void* buffer = nullptr;
   expect_each_failure_thrown([&] { buffer = answer().create(500); },
@@ -161,7 +167,8 @@ GRADE(device_buffer, "does not throw from its destructor", "an-owner-for-device-
   expect_destructor_survives(release_calls, [&] { answer().destroy(buffer); });
 }
 
-GRADE(device_buffer, "does not throw from its move assignment", "an-owner-for-device-memory", "[sim]") {
+GRADE(device_buffer, "does not throw from its move assignment", "an-owner-for-device-memory",
+      "[sim]") {
   use_primary_context();
   void* const target = answer().create(300);
   void* const source = create_checked(answer(), 70);
@@ -172,7 +179,8 @@ GRADE(device_buffer, "does not throw from its move assignment", "an-owner-for-de
   const auto previous = std::set_terminate([] {
     reject({.rule = "move-throws",
             .message = "the move assignment threw when this call failed",
-            .why = "The move assignment is noexcept, so an exception ends the process. Like a destructor, it can only print the error.",
+            .why = "The move assignment is noexcept, so an exception ends the process. Like a "
+                   "destructor, it can only print the error.",
             .at = throwing_destructor().at});
   });
   answer().move_assign(target, source);

@@ -8,7 +8,8 @@
 
 namespace hostside::grading::managed_memory_grader {
 
-GRADE(managed_memory, "reads the squares after the kernel has written them", "managed-memory", "[managed]") {
+GRADE(managed_memory, "reads the squares after the kernel has written them", "managed-memory",
+      "[managed]") {
   on_each_device([&] {
     for (const std::size_t count : {1000, 1, 5003, 0}) {
       const auto input = random_values(count, -9999, 9999);
@@ -28,7 +29,8 @@ GRADE(managed_memory, "reads the squares after the kernel has written them", "ma
 GRADE(managed_memory, "uses managed memory, and frees it", "managed-memory", "[managed][sim]") {
   use_primary_context();
   answer().sum(random_values(1000, 2, 9999));
-  const char* const why = "Managed memory moves to the side that uses it, with no call that copies.";
+  const char* const why =
+      "Managed memory moves to the side that uses it, with no call that copies.";
   expect_kernel_and_no_copy("sum_of_squares", why);
   expect(!answer_calls({"cuMemAllocManaged"}).empty(), {.rule = "not-managed",
                                                         .message = "allocated no managed memory",

@@ -42,7 +42,8 @@ GRADE(mapped_memory, "leaves the memory pageable", "registered-and-mapped") {
           .at = "HostRegistration"});
 }
 
-GRADE(mapped_memory, "works directly on the caller's memory, with no copy", "registered-and-mapped", "[sim]") {
+GRADE(mapped_memory, "works directly on the caller's memory, with no copy", "registered-and-mapped",
+      "[sim]") {
   use_primary_context();
   std::vector<int> values = random_values(3001, 1, 9999);
   answer().negate(values);
@@ -55,7 +56,8 @@ GRADE(mapped_memory, "works directly on the caller's memory, with no copy", "reg
           .at = "negate_in_place"});
 }
 
-GRADE(mapped_memory, "throws and leaks nothing when a call fails", "registered-and-mapped", "[sim]") {
+GRADE(mapped_memory, "throws and leaks nothing when a call fails", "registered-and-mapped",
+      "[sim]") {
   use_primary_context();
   std::vector<int> values = random_values(3001, 1, 9999);
   expect_each_failure_thrown([&] { answer().negate(values); });
@@ -76,7 +78,8 @@ GRADE(mapped_memory, "waits for the kernel before the mapping ends", "registered
   expect(!early.happened(),
          {.rule = "unregistered-too-early",
           .message = "unregistered the memory without first waiting for the kernel",
-          .why = "CUDA does not promise that unregistering waits for the kernel. Also, only the status of a wait tells you whether the kernel failed.",
+          .why = "CUDA does not promise that unregistering waits for the kernel. Also, only the "
+                 "status of a wait tells you whether the kernel failed.",
           .at = early.call()});
 }
 

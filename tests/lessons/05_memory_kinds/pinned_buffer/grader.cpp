@@ -29,7 +29,8 @@ Mistake host_waited(const char* function) {
   return {.rule = "host-waited",
           .message = fmt::format("{} waited for the earlier work in the stream", function),
           .why =
-              "The host must not wait when it queues a copy. A call that synchronises waits. Any copy to or from pageable memory may also wait.",
+              "The host must not wait when it queues a copy. A call that synchronises waits. Any "
+              "copy to or from pageable memory may also wait.",
           .at = function};
 }
 
@@ -79,7 +80,8 @@ GRADE(pinned_buffer, "an upload reads the array in stream order", "pageable-and-
         actual, upload_after_late_fill(reference(), values), values,
         {.rule = "source-read-out-of-turn",
          .message = "the upload did not see what earlier work in the stream wrote to the array",
-         .why = "A copy reads its source in stream order only if the copy is in that stream and the source is pinned. CUDA may read pageable memory during the call.",
+         .why = "A copy reads its source in stream order only if the copy is in that stream and "
+                "the source is pinned. CUDA may read pageable memory during the call.",
          .at = last_copy()});
   });
 }
@@ -99,10 +101,11 @@ GRADE(pinned_buffer, "a download returns while the stream is still busy", "pagea
   gate.open();
   must(cuStreamSynchronize(stream));
   const int* const array = answer().data(buffer);
-  expect_values(std::vector(array, array + values.size()), values,
-                {.rule = "wrong-result",
-                 .message = "after the stream had finished, the array differed from the device's array",
-                 .at = "download"});
+  expect_values(
+      std::vector(array, array + values.size()), values,
+      {.rule = "wrong-result",
+       .message = "after the stream had finished, the array differed from the device's array",
+       .at = "download"});
 }
 
 GRADE(pinned_buffer, "the array is pinned until the buffer is destroyed", "pageable-and-pinned") {
@@ -115,7 +118,8 @@ GRADE(pinned_buffer, "the array is pinned until the buffer is destroyed", "pagea
     expect(type_of(array) == cudaMemoryTypeHost && type_of(array + size - 1) == cudaMemoryTypeHost,
            {.rule = "not-pinned",
             .message = fmt::format("an array of {} ints is not all pinned host memory", size),
-            .why = "A copy engine can read only pinned memory directly, because pinned pages do not move.",
+            .why = "A copy engine can read only pinned memory directly, because pinned pages do "
+                   "not move.",
             .at = "PinnedBuffer"});
     answer().destroy(buffer);
     expect_no_leaks();

@@ -48,15 +48,18 @@ GRADE(pitched_image, "the upload puts each row at its pitch", "pitched-memory") 
              {.rule = "pitch-not-from-cuda",
               .message = fmt::format("the pitch is {} for rows of {} bytes, where CUDA chooses {}",
                                      actual.pitch, width * sizeof(int), expected.pitch),
-              .why = "The padding makes every row start at an aligned address. The right amount of padding depends on the device.",
+              .why = "The padding makes every row start at an aligned address. The right amount of "
+                     "padding depends on the device.",
               .at = "upload_image"});
       expect_like_reference(
           read_rows(actual, width, height), read_rows(expected, width, height), pixels,
           {.rule = "rows-misplaced",
-           .message = fmt::format("an image {} pixels wide, with a pitch of {} bytes, is wrong on the device",
-                                  width, actual.pitch),
-           .why =
-               "On the device, each row starts one pitch after the previous row. On the host, the rows have no gaps. So a copy needs a pitch for each side, and the width of a row in bytes.",
+           .message = fmt::format(
+               "an image {} pixels wide, with a pitch of {} bytes, is wrong on the device", width,
+               actual.pitch),
+           .why = "On the device, each row starts one pitch after the previous row. On the host, "
+                  "the rows have no gaps. So a copy needs a pitch for each side, and the width of "
+                  "a row in bytes.",
            .at = "upload_image"});
       must(cudaFree(actual.pixels));
     }
@@ -116,7 +119,8 @@ GRADE(pitched_image, "has read a pinned source when it returns", "pageable-and-p
     expect(copy.awaited || offset >= pixels.size_bytes(),
            {.rule = "returned-before-done",
             .message = fmt::format("returned before {} had read `host`", copy.made_by),
-            .why = "An asynchronous copy reads pinned memory only when the stream reaches the copy. The caller may change that memory before then.",
+            .why = "An asynchronous copy reads pinned memory only when the stream reaches the "
+                   "copy. The caller may change that memory before then.",
             .at = copy});
   }
 }

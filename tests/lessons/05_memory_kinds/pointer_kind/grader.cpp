@@ -24,18 +24,22 @@ struct Judge {
     expect(!throws_cuda_error([&] { actual = answer.kind(pointer); }),
            {.rule = "answer-taken-for-error",
             .message = fmt::format("threw for {}", what),
-            .why = "Some queries fail for memory that CUDA does not know. For this function, such memory is a normal result.",
+            .why = "Some queries fail for memory that CUDA does not know. For this function, such "
+                   "memory is a normal result.",
             .at = "kind_of"});
-    expect(actual == kind,
-           {.rule = "wrong-kind",
-            .message = fmt::format("gave {}, not {}, for {}", actual, kind, what),
-            .why = "An address does not show the kind of its memory, and the kind can change. CUDA keeps a table of the address ranges that it knows, with the kind of each range.",
-            .at = "kind_of"});
+    expect(
+        actual == kind,
+        {.rule = "wrong-kind",
+         .message = fmt::format("gave {}, not {}, for {}", actual, kind, what),
+         .why = "An address does not show the kind of its memory, and the kind can change. CUDA "
+                "keeps a table of the address ranges that it knows, with the kind of each range.",
+         .at = "kind_of"});
     const cudaError_t left = cudaGetLastError();
     expect(left == cudaSuccess,
            {.rule = "error-left-behind",
             .message = fmt::format("left {} as the last error when given {}", name_of(left), what),
-            .why = "The check after the caller's next launch would report this error as the launch's error.",
+            .why = "The check after the caller's next launch would report this error as the "
+                   "launch's error.",
             .at = "kind_of"});
   }
 
@@ -93,7 +97,8 @@ GRADE(pointer_kind, "throws when the query itself fails", "asking-a-pointer", "[
   expect_each_failure_thrown([&] { answer().kind(&device); });
 }
 
-GRADE(pointer_kind, "recognises memory from a pool and from another device", "asking-a-pointer", "[sim]") {
+GRADE(pointer_kind, "recognises memory from a pool and from another device", "asking-a-pointer",
+      "[sim]") {
   use_primary_context(1);
   const DeviceArray<char> elsewhere(bytes);
   use_primary_context(0);
@@ -121,7 +126,8 @@ GRADE(pointer_kind, "leaves the caller's error in the slot", "asking-a-pointer",
            {.rule = "callers-error-lost",
             .message = threw ? "threw for an error that the caller had left in the last-error slot"
                              : "removed the caller's error from the last-error slot",
-            .why = "The slot may hold the only record of a failure in other code. Empty the slot only after one of your own runtime calls has failed.",
+            .why = "The slot may hold the only record of a failure in other code. Empty the slot "
+                   "only after one of your own runtime calls has failed.",
             .at = last_call({"cudaGetLastError"}, "kind_of")});
   }
 }
