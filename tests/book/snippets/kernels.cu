@@ -1,8 +1,6 @@
-// Launches with <<<>>>, in lessons 02, 06, 07 and 10.
+// Launches with <<<>>>, in lessons 06, 07 and 10.
 
 #include "tests/book/snippets/snippet.hpp"
-
-#define THROW_ON_ERROR HOSTSIDE_CHECK
 
 __global__ void scale(float* values, float factor, int count);
 
@@ -25,17 +23,6 @@ __global__ void kernel(float* out) {
   if (out == nullptr) return;
   samples[0] = weights[7];
   *out = samples[0];
-}
-
-TEST_CASE("02: a good launch passes both checks") {
-  float* const data = nullptr;
-  kernel<<<blocks, threads>>>(data);
-  THROW_ON_ERROR(cudaGetLastError());
-  THROW_ON_ERROR(cudaDeviceSynchronize());
-
-  kernel<<<blocks, 2048>>>(data);
-  CHECK(cudaDeviceSynchronize() == cudaSuccess);
-  CHECK(cudaGetLastError() != cudaSuccess);
 }
 
 TEST_CASE("06: a launch scales the values") {

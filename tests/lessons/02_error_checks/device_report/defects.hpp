@@ -87,6 +87,8 @@ inline void after_launch_on(int ordinal, bool (*is_next)(const sim::Call&),
 
 /// Changes one bit in each of these words, after the kernel has written them.
 inline void damage_words_on(int ordinal, int words, const std::vector<int>& indices) {
+  // The calls below happen inside one call of the program, so the simulator sees no order in them.
+  tolerate("unordered-calls");
   const auto may_read = [](const sim::Call& call) { return is_copy(call) || is_launch(call); };
   after_launch_on(ordinal, may_read, [=] {
     const std::optional<CUdeviceptr> array = test_array(words);

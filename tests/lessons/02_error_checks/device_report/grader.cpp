@@ -247,6 +247,8 @@ GRADE_PROGRAM(device_report, "says that the driver is missing, too old or broken
       "The user fixes each of these problems in a different way. The runtime gives the same error "
       "for no driver and for an old driver, so only the driver's version shows the difference.";
   Machine machine = random_machine(1);
+  // The oldest driver that is new enough.
+  machine.driver = CUDA_VERSION / 1000 * 1000;
   expect_report(
       start_on(machine, {}, [] { fail_every({"cuInit"}, CUDA_ERROR_SYSTEM_DRIVER_MISMATCH); }),
       problem_after(version_lines(machine), "cudaErrorSystemDriverMismatch"),
