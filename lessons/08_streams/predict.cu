@@ -1,5 +1,5 @@
-// The default stream is held up, and three kernels are launched. Which can finish? Decide, then
-// run:
+// This program keeps the default stream busy, and launches three kernels. Which kernels can finish?
+// Decide first, and then run:
 //
 //     ./course run lessons/08_streams/predict.cu
 
@@ -13,7 +13,8 @@ __global__ void store(int* target, int value) { *target = value; }
 
 std::atomic<bool> released{false};
 
-// Keeps its stream busy until main lets it go. A real host function should never wait like this.
+// Keeps its stream busy until main sets `released`. A real host function should never wait like
+// this.
 void hold(void*) { released.wait(false); }
 
 const char* state_of(cudaStream_t stream) {
@@ -29,7 +30,7 @@ int main() {
   cudaStream_t non_blocking = nullptr;
   HOSTSIDE_CHECK(cudaStreamCreate(&blocking));
   HOSTSIDE_CHECK(cudaStreamCreateWithFlags(&non_blocking, cudaStreamNonBlocking));
-  // A kernel's first launch may wait for the device, so get that over with.
+  // A kernel's first launch may wait for the device. So launch the kernel once before the test.
   store<<<1, 1>>>(values.data(), 0);
   HOSTSIDE_CHECK(cudaDeviceSynchronize());
 

@@ -1,4 +1,4 @@
-// Let two independent steps run side by side, in the middle of a stream:
+// Let two independent steps run at the same time, between earlier and later work of one stream:
 //
 //     stream   earlier work --+-- left ---+-- later work
 //     side                    +-- right --+
@@ -9,16 +9,16 @@
 
 #include "common/cuda/check.hpp"
 
-/// Owns an event. Advice: make one that keeps no time, which is faster to record.
+/// Owns an event. Advice: create the event without timing. It is then faster to record.
 class Event {
  public:
 #ifdef STARTER
-  // TODO: create the event, and destroy it (about 2 lines).
+  // TODO: this object must own an event for as long as the object lives (about 2 lines).
   Event() {}
   ~Event() {}
 #else
   Event() { HOSTSIDE_CHECK(cudaEventCreateWithFlags(&event_, cudaEventDisableTiming)); }
-  // This does not wait, and a stream that is waiting for the event goes on doing so.
+  // This call does not wait. A stream that was told to wait for the event still waits.
   ~Event() { HOSTSIDE_WARN(cudaEventDestroy(event_)); }
 #endif
 
@@ -34,16 +34,16 @@ class Event {
 /// Queues some work in the stream that it is given.
 using Step = std::function<void(cudaStream_t)>;
 
-/// Queues each step once. Both run after all that is in `stream` now, and whatever is put in
-/// `stream` later runs after both. Neither step waits for the other, and the host waits for
-/// nothing. `side` is an idle stream for you to use.
+/// Queues each step once. Both steps run after all the work that is in `stream` now. Work that is
+/// queued in `stream` later runs after both steps. Neither step waits for the other step. The host
+/// does not wait. `side` is an idle stream that you may use.
 void fork_and_join(cudaStream_t stream, cudaStream_t side, const Step& left, const Step& right) {
 #ifdef STARTER
-  // TODO: add the two missing edges of the picture (about 6 lines).
+  // TODO: the work must run in the order that the picture shows (about 6 lines).
   left(stream);
   right(side);
 #else
-  // Recorded before `left` is queued, or `right` would wait for that too.
+  // Record before `left` is queued. Otherwise `right` would also wait for `left`.
   const Event forked;
   HOSTSIDE_CHECK(cudaEventRecord(forked.get(), stream));
   HOSTSIDE_CHECK(cudaStreamWaitEvent(side, forked.get()));
@@ -51,7 +51,7 @@ void fork_and_join(cudaStream_t stream, cudaStream_t side, const Step& left, con
   left(stream);
   right(side);
 
-  // The wait is queued after `left`, so it holds up only what comes later.
+  // This wait is queued after `left`, so it delays only the later work.
   const Event joined;
   HOSTSIDE_CHECK(cudaEventRecord(joined.get(), side));
   HOSTSIDE_CHECK(cudaStreamWaitEvent(stream, joined.get()));

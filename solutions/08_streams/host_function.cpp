@@ -1,4 +1,5 @@
-// Keep a log of a number in device memory, such as a solver's error, without stopping the stream.
+// Log how a number in device memory changes, for example the error of a solver. The host does not
+// wait for the stream when it takes a sample.
 
 #include <cuda_runtime_api.h>
 
@@ -12,36 +13,36 @@ class Log {
  public:
   Log(const int* on_device, cudaStream_t stream) : on_device_(on_device), stream_(stream) {}
 
-  // A queued host function still holds `this`.
+  // A host function that is still queued has a pointer to this object.
   ~Log() { HOSTSIDE_WARN(cudaStreamSynchronize(stream_)); }
 
-  /// When the stream gets here, the value that the number then has is added to the log, with no
-  /// further call of yours. Never waits.
+  /// Queues a sample. When the stream reaches the sample, the number's value at that moment is
+  /// added to the log. The caller makes no other call for that. Never waits.
   void sample() {
 #ifndef STARTER
-    // One slot is enough: the next copy cannot start until this host function has returned.
+    // One pinned int is enough. The next copy cannot start until this host function has returned.
     HOSTSIDE_CHECK(
         cudaMemcpyAsync(slot_.data(), on_device_, sizeof(int), cudaMemcpyDeviceToHost, stream_));
 #endif
-    // The last argument is handed to append().
+    // CUDA passes the last argument to append().
     HOSTSIDE_CHECK(cudaLaunchHostFunc(stream_, append, this));
   }
 
-  /// The values that have arrived. Never waits for the stream. Any thread may call it.
+  /// Returns the values that have arrived. Never waits for the stream. Any thread may call it.
   [[nodiscard]] std::vector<int> so_far() {
     const std::scoped_lock lock(mutex_);
     return values_;
   }
 
-  /// Waits for every sample, and gives all the values.
+  /// Waits for every sample, and returns all the values.
   [[nodiscard]] std::vector<int> finish() {
 #ifdef STARTER
-    // TODO: who is waiting for whom? (about 2 lines)
+    // TODO: this function must also return when samples are still queued (about 2 lines).
     const std::scoped_lock lock(mutex_);
     HOSTSIDE_CHECK(cudaStreamSynchronize(stream_));
     return values_;
 #else
-    // With no lock held: the stream cannot finish until append() has had the mutex.
+    // Wait without the lock. The stream cannot finish until append() has locked the mutex.
     HOSTSIDE_CHECK(cudaStreamSynchronize(stream_));
     return so_far();
 #endif
@@ -51,11 +52,11 @@ class Log {
   static void append(void* self) {
     Log& log = *static_cast<Log*>(self);
 #ifdef STARTER
-    // TODO: this thread may not do that. Get the value here another way (about 4 lines).
+    // TODO: this function must obey the rules for host functions (about 4 lines in the class).
     int value = 0;
     HOSTSIDE_WARN(cudaMemcpy(&value, log.on_device_, sizeof value, cudaMemcpyDeviceToHost));
 #else
-    // No CUDA call is allowed here, so the stream has brought the value beforehand.
+    // No CUDA call is allowed here. The copy that sample() queued has already brought the value.
     const int value = log.slot_[0];
 #endif
     const std::scoped_lock lock(log.mutex_);

@@ -1,5 +1,6 @@
-// Jobs wait on the device, each as the time at which it is due. Hand back those that are due, and
-// close the gaps that they leave while the caller gets on with them.
+// A device array holds jobs. Each job is one int: the time at which the job must run. A job is
+// "due" if that time is now or earlier. Return the due jobs to the caller. While the caller works
+// on them, the device packs the remaining jobs together.
 
 #include <span>
 #include <vector>
@@ -8,7 +9,8 @@
 #include "common/cuda/device_buffer.hpp"
 #include "common/cuda/pinned_buffer.hpp"
 
-// Given. Packs the jobs that are due, or those that are not, into `to`, and counts them in *cursor.
+// Given. If `due` is true, packs the due jobs into `to`. If `due` is false, packs the other jobs.
+// Adds the number of packed jobs to *cursor.
 __global__ void gather(const int* from, int size, int now, bool due, int* to, int* cursor) {
   const int i = blockIdx.x * blockDim.x + threadIdx.x;
   if (i < size && (from[i] <= now) == due) to[atomicAdd(cursor, 1)] = from[i];
@@ -27,18 +29,15 @@ class Agenda {
     HOSTSIDE_WARN(cudaEventDestroy(event_));
   }
 
-  /// Removes the jobs whose time is `now` or earlier, and gives them in any order. Stage 1, a
-  /// kernel, finds them: the host keeps no copy of the jobs. Stage 2, a kernel that packs the
-  /// others, is queued before this returns and is not waited for. The next call may come at once.
-  /// No other stream is waited for.
+  /// Removes the jobs whose time is `now` or earlier, and returns them in any order.
+  /// Stage 1 is a kernel that finds these jobs. The host keeps no copy of the jobs.
+  /// Stage 2 is a kernel that packs the remaining jobs. This function queues stage 2, and does not
+  /// wait for it. The next call may come immediately. This function waits for no other stream.
   std::vector<int> take_due(int now) {
     if (size_ == 0) return {};
 #ifdef STARTER
-    // TODO: stage 1 into due_, and its count on the way to count_ (about 3 lines).
-
-    // TODO: stage 2, and the wait for stage 1 alone (about 4 lines).
-
-    // TODO: bring the members up to date, and give the jobs (about 3 lines).
+    // TODO: the caller must get the due jobs while stage 2 can still be running, and the next
+    // call must see only the remaining jobs (about 10 lines).
     return {};
 #else
     queue_gather(now, true, due_.device_data());
@@ -46,13 +45,14 @@ class Agenda {
                                    cudaMemcpyDeviceToHost, stream_));
     HOSTSIDE_CHECK(cudaEventRecord(event_, stream_));
 
-    // Queued before the wait, so that the device goes from one stage straight into the other.
-    // Not in place: one thread would overwrite a job that another has yet to read.
+    // Stage 2 is queued before the wait, so the device is not idle between the stages.
+    // It writes to a second array. In one array, a thread could overwrite a job that another
+    // thread has not read yet.
     queue_gather(now, false, spare_.data());
     HOSTSIDE_CHECK(cudaEventSynchronize(event_));
 
-    // The host's view runs ahead of the device. That is safe, since the next call's kernels will
-    // stand behind stage 2 in the stream.
+    // The members now describe the array as it will be after stage 2. That is safe, because the
+    // next call queues its kernels after stage 2 in the same stream.
     const int count = count_[0];
     jobs_.swap(spare_);
     size_ -= count;
@@ -61,7 +61,7 @@ class Agenda {
   }
 
  private:
-  /// Given. Queues a gather from jobs_, which leaves its count in cursor_.
+  /// Given. Queues a gather from jobs_. When it has run, cursor_ holds the number of packed jobs.
   void queue_gather(int now, bool due, int* to) {
     HOSTSIDE_CHECK(cudaMemsetAsync(cursor_.data(), 0, sizeof(int), stream_));
     const int blocks = (size_ + 255) / 256;

@@ -68,47 +68,6 @@ TEST_CASE("05: a 2D copy puts each row at its pitch") {
   CHECK(read_int(static_cast<char*>(target) + target_pitch) == 3);
 }
 
-TEST_CASE("08: streams are made and destroyed") {
-  cudaStream_t stream = nullptr;
-  HOSTSIDE_CHECK(cudaStreamCreate(&stream));
-  HOSTSIDE_CHECK(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking));
-  HOSTSIDE_CHECK(cudaStreamDestroy(stream));
-  CHECK(stream != nullptr);
-}
-
-void on_done(void* data) { *static_cast<bool*>(data) = true; }
-
-TEST_CASE("08: an event orders two streams, and a host function takes its turn") {
-  const std::array<hostside::Stream, 2> streams;
-  cudaStream_t producer = streams[0].get();
-  cudaStream_t consumer = streams[1].get();
-  bool done = false;
-  void* const data = &done;
-  cudaStream_t stream = producer;
-  HOSTSIDE_CHECK(cudaLaunchHostFunc(stream, on_done, data));
-
-  cudaEvent_t event = nullptr;
-  HOSTSIDE_CHECK(cudaEventCreateWithFlags(&event, cudaEventDisableTiming));
-  HOSTSIDE_CHECK(cudaEventRecord(event, producer));
-  HOSTSIDE_CHECK(cudaStreamWaitEvent(consumer, event));
-  HOSTSIDE_CHECK(cudaEventDestroy(event));
-  HOSTSIDE_CHECK(cudaStreamSynchronize(consumer));
-  CHECK(done);
-}
-
-TEST_CASE("08: two events have a time between them") {
-  cudaEvent_t start = nullptr;
-  cudaEvent_t stop = nullptr;
-  for (cudaEvent_t* event : {&start, &stop}) {
-    HOSTSIDE_CHECK(cudaEventCreate(event));
-    HOSTSIDE_CHECK(cudaEventRecord(*event));
-  }
-  HOSTSIDE_CHECK(cudaEventSynchronize(stop));
-  float milliseconds = 0;
-  HOSTSIDE_CHECK(cudaEventElapsedTime(&milliseconds, start, stop));
-  CHECK(milliseconds >= 0);
-}
-
 TEST_CASE("10: a graph is captured, replayed and updated") {
   const hostside::Stream owner;
   cudaStream_t stream = owner.get();

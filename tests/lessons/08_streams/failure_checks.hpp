@@ -69,7 +69,7 @@ inline void expect_failures_reported(const std::function<void()>& use,
     expect(reported || !failure.happened(),
            {.rule = "error-ignored",
             .message = as_written(call.made_by) + " failed, and nothing was thrown",
-            .why = "If you return normally, the caller trusts the result. Check every call.",
+            .why = "If your function returns normally, the caller assumes that the result is right. Check every call.",
             .at = call});
     return failure.happened();
   };

@@ -56,8 +56,7 @@ class HeldUntilAwaited {
 inline Mistake waited_for_default_stream(const char* at) {
   Mistake mistake = waited_for_others(at);
   mistake.why =
-      "A call that names no stream queues behind the legacy default stream. Synchronising the "
-      "device waits for every stream, and so does freeing device or pinned memory.";
+      "A call that names no stream waits for earlier work in the legacy default stream. cudaDeviceSynchronize waits for every stream. Freeing device or pinned memory also waits for every stream.";
   return mistake;
 }
 
@@ -70,8 +69,7 @@ void expect_failure_thrown(const std::vector<std::string>& calls, const char* at
       threw || !failure.happened(),
       {.rule = "error-ignored",
        .message = fmt::format("CUDA reported that the work had failed, and {} threw nothing", at),
-       .why = "Only cudaErrorNotReady means that work is still running. Work that has failed "
-              "will never finish, and has no result.",
+       .why = "Only cudaErrorNotReady means that work is still running. Any other error means that the work has failed, and there will be no result.",
        .at = at});
 }
 

@@ -11,7 +11,7 @@ namespace hostside::grading::event_future_grader {
 namespace {
 
 using Calls = exercises::event_future::Calls;
-constexpr const char* one_place = "A future stands for one place in its stream: where it was made.";
+constexpr const char* one_place = "A future depends only on the work that was in its stream when the future was made.";
 
 /// A value whose download is queued, and the future for it.
 struct Promised {
@@ -28,8 +28,8 @@ struct Promised {
   void expect_value(int got) const {
     expect_values<int>({got}, {value},
                        {.rule = "wrong-result",
-                        .message = "get() gave the wrong value",
-                        .why = "The slot has the value only once the download has run.",
+                        .message = "get() returned the wrong value",
+                        .why = "The slot holds the value only after the download has finished.",
                         .at = "get"});
   }
 
@@ -52,7 +52,7 @@ Mistake wrong_readiness(const char* message) {
 
 }  // namespace
 
-GRADE(event_future, "each future gives its own value", "a-future") {
+GRADE(event_future, "each future returns its own value", "a-future") {
   on_each_device([&] {
     const CUstream stream = new_stream();
     {
@@ -71,15 +71,15 @@ GRADE(event_future, "each future gives its own value", "a-future") {
   });
 }
 
-GRADE(event_future, "is made, moved and asked without a wait", "a-future") {
+GRADE(event_future, "the constructor, a move and ready() do not wait", "a-future") {
   start_cuda();
   const CUstream stream = new_stream();
   StreamGate gate(stream);
   const Promised promised(answer(), stream);
-  gate.expect_nobody_waited(host_waited("Future", "A future is made so as not to wait yet."));
+  gate.expect_nobody_waited(host_waited("Future", "A future lets the caller choose when to wait. So its constructors must not wait."));
   const bool early = promised.ready();
   gate.expect_nobody_waited(
-      host_waited("ready", "An event can be asked without being waited for."));
+      host_waited("ready", "A query returns the state of an event, and does not wait."));
   expect(!early, wrong_readiness("ready() was true before the download had started"));
   gate.open();
   must(cuStreamSynchronize(stream));
@@ -99,7 +99,7 @@ GRADE(event_future, "does not wait for later work", "a-future") {
   expect(ready, wrong_readiness("ready() was false, though the value had arrived"));
 }
 
-GRADE(event_future, "does not wait for later work while its value is on the way", "a-future",
+GRADE(event_future, "does not wait for later work before its value has arrived", "a-future",
       "[sim]") {
   start_cuda();
   for (const bool abandoned : {true, false}) {
@@ -114,7 +114,7 @@ GRADE(event_future, "does not wait for later work while its value is on the way"
   }
 }
 
-GRADE(event_future, "an abandoned future waits for its value", "a-future", "[sim]") {
+GRADE(event_future, "the destructor waits for a value that was never read", "a-future", "[sim]") {
   start_cuda();
   const CUstream stream = new_stream();
   const HeldUntilAwaited held(stream);
@@ -123,8 +123,7 @@ GRADE(event_future, "an abandoned future waits for its value", "a-future", "[sim
   promised.future.reset();
   held.expect_awaited({.rule = "returned-before-done",
                        .message = "the future was destroyed while its download was still queued",
-                       .why = "Its owner will reuse the slot, and the download would land on top "
-                              "of that. Destroying an event does not wait for it.",
+                       .why = "The caller will reuse the slot, and the download would then overwrite the new data. Destroying an event does not wait for the event.",
                        .at = "Future"});
   expect_no_leaks();
 }
@@ -135,9 +134,8 @@ GRADE(event_future, "a future that was moved from has nothing to release", "a-fu
   for (const sim::Call& call : answer_calls()) {
     expect(call.result != CUDA_ERROR_INVALID_HANDLE,
            {.rule = "moved-from-event-used",
-            .message = call.name + " was given no live event, after the future had been moved",
-            .why = "The object that was moved from is destroyed too, and its event is null. A null "
-                   "pointer may be freed, but a null event is an error.",
+            .message = call.name + " got an invalid event after the future had been moved",
+            .why = "The object that was moved from is destroyed too, and its event is null. cudaFree accepts a null pointer, but the event calls return an error for a null event.",
             .at = call});
   }
 }
@@ -153,7 +151,7 @@ GRADE(event_future, "reports failures, and leaks nothing", "a-future", "[sim]") 
   expect_failure_thrown(waiting_calls, "get", [&] { promised.get(); });
 }
 
-GRADE(event_future, "survives a failure in its destructor", "a-future", "[sim]") {
+GRADE(event_future, "the destructor does not throw when a call fails", "a-future", "[sim]") {
   start_cuda();
   Promised promised(answer(), new_stream());
   expect_destructor_survives({"cuEventSynchronize"}, [&] { promised.future.reset(); });

@@ -62,7 +62,7 @@ std::vector<int> copied_in_halves(const Calls& calls, const std::vector<int>& in
 
 }  // namespace
 
-GRADE(event_order, "both steps lie between earlier and later work", "events", "[sim]") {
+GRADE(event_order, "both steps run after the earlier work and before the later work", "events", "[sim]") {
   on_each_device([&] {
     for (const CUstream stream : {new_stream(), CUstream{}}) {
       Diamond work{.stream = stream};
@@ -71,15 +71,13 @@ GRADE(event_order, "both steps lie between earlier and later work", "events", "[
         expect(!step->could_overlap(work.earlier),
                {.rule = "missing-fork",
                 .message = fmt::format("`{}` can start before the earlier work has ended", name),
-                .why = "Streams have no order unless you add one. A wait is for the event's latest "
-                       "record before it; with none, it waits for nothing.",
+                .why = "Two streams have no order unless you add one. A wait uses the event's latest record before the wait. If there is no such record, the wait does nothing.",
                 .at = "fork_and_join"});
         expect(
             !step->could_overlap(work.later),
             {.rule = "missing-join",
              .message = fmt::format("later work can start before `{}` has ended", name),
-             .why = "The caller knows only `stream`. Work that you put elsewhere must be led back "
-                    "to it, by an event recorded after that work.",
+             .why = "The caller knows only `stream`. If you queue work in another stream, `stream` must wait for an event that is recorded after that work.",
              .at = "fork_and_join"});
       }
     }
@@ -92,7 +90,7 @@ GRADE(event_order, "data passes through both steps", "events") {
   const auto actual = copied_in_halves(answer(), input);
   expect_like_reference(actual, copied_in_halves(reference(), input), input,
                         {.rule = "wrong-result",
-                         .message = "the two halves were not both copied in time",
+                         .message = "each step copies half of an array, and the later work read wrong values",
                          .at = "fork_and_join"});
 }
 
@@ -103,7 +101,7 @@ GRADE(event_order, "the host does not wait", "events") {
   StreamGate gate(work.stream);
   work.queue(answer());
   gate.expect_nobody_waited(host_waited(
-      "fork_and_join", "One stream can wait for another by itself, while the host goes on."));
+      "fork_and_join", "A stream can wait for an event in another stream. The host does not have to wait for that."));
 }
 
 GRADE(event_order, "the steps can overlap, and no event leaks", "events", "[sim]") {
@@ -113,8 +111,7 @@ GRADE(event_order, "the steps can overlap, and no event leaks", "events", "[sim]
   expect(work.left.could_overlap(work.right),
          {.rule = "no-overlap",
           .message = "one step has to wait for the other",
-          .why = "An event stands for all that is in its stream when it is recorded, and a wait "
-                 "holds up all that is queued after it.",
+          .why = "An event marks all the work that is in its stream when you record it. A wait delays all the work that you queue after the wait.",
           .at = "fork_and_join"});
   expect_no_leaks();
 }

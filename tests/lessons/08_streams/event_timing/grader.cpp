@@ -45,8 +45,7 @@ void expect_stop_recorded_before_the_wait() {
   if (late == calls.end()) return;
   reject({.rule = "wrong-time",
           .message = "this event is recorded only after the host has waited for the work",
-          .why = "The time then includes the host's delay. Queue the event right behind the work, "
-                 "and wait afterwards.",
+          .why = "The time then includes the delay until the host wakes up. Record the event directly after you queue the work, and wait after that.",
           .at = *late});
 }
 
@@ -56,10 +55,9 @@ GRADE(event_timing, "waits for the work before it reads the time", "timing-with-
   start_cuda();
   const Mistake too_early{
       .rule = "time-read-too-early",
-      .message = "took the time before the work had run",
+      .message = "measured the time before the work had run",
       .why =
-          "Work runs after the call that queues it. An event behind it, in the same stream, has "
-          "a time only once the stream has got there.",
+          "A call only queues work, and the work runs later. An event gets its time when its stream reaches the event.",
       .at = timer};
   std::optional<HeldUntilAwaited> held;
   int calls = 0;
@@ -101,8 +99,8 @@ GRADE(event_timing, "keeps the work in the order of its stream", "timing-with-ev
           .at = timer});
 }
 
-// No speed is judged: marks that stand in this order have times in this order, on any machine.
-GRADE(event_timing, "times the work, and nothing before it", "timing-with-events") {
+// This does not judge speed. On any machine, the times of events follow their order in the stream.
+GRADE(event_timing, "measures the new work, and no earlier work", "timing-with-events") {
   start_cuda();
   const CUstream stream = new_stream();
   for (const auto* calls : {&reference(), &answer()}) {
@@ -122,14 +120,14 @@ GRADE(event_timing, "times the work, and nothing before it", "timing-with-events
     if (calls == &reference()) REQUIRE(in_range);
     expect(in_range,
            {.rule = "wrong-time",
-            .message = fmt::format("gave {:.3f} ms for work that took between {:.3f} and {:.3f}",
+            .message = fmt::format("returned {:.3f} ms, but the work took {:.3f} to {:.3f} ms",
                                    result, least, most),
-            .why = "The two events must enclose the work, in its stream, and be given start first.",
+            .why = "One event must be before the work and one after it, both in the work's stream. cudaEventElapsedTime takes the earlier event first.",
             .at = timer});
   }
 }
 
-GRADE(event_timing, "waits for no more than it must", "what-waits") {
+GRADE(event_timing, "waits only for the work that it measures", "what-waits") {
   start_cuda();
   const CUstream stream = new_stream();
   const DeviceArray<int> target(1);
@@ -140,8 +138,7 @@ GRADE(event_timing, "waits for no more than it must", "what-waits") {
   answer().time(stream, [&](CUstream in) {
     earlier.expect_nobody_waited(
         host_waited(timer,
-                    "An event takes its time when the stream reaches it, so the stream need not be "
-                    "empty when you record the start."));
+                    "An event gets its time when the stream reaches it. So the stream does not have to be empty when you record the first event."));
     earlier.open();
     fill(in);
   });

@@ -42,10 +42,9 @@ std::vector<int> random_samples() { return random_values(7, 1, 99999); }
 
 Mistake wrong_log(const char* at) {
   return {.rule = "wrong-result",
-          .message = fmt::format("{}() gave the wrong log", at),
+          .message = fmt::format("{}() returned the wrong log", at),
           .why =
-              "Each sample is the value at its own place in the stream, and is in the log once "
-              "the stream has passed that place.",
+              "Each sample must be the value that the number has at the sample's position in the stream. The value must be in the log when the stream has passed that position.",
           .at = at};
 }
 
@@ -69,7 +68,7 @@ void use_after(const std::function<void()>& action, const std::vector<std::strin
 
 }  // namespace
 
-GRADE(host_function, "logs each value as the stream passes", "host-functions") {
+GRADE(host_function, "logs each value when the stream reaches the sample", "host-functions") {
   on_each_device([&] {
     const auto values = random_samples();
     const auto actual = Logging{answer()}.after_the_stream(values);
@@ -87,9 +86,9 @@ GRADE(host_function, "sample and so_far return while the stream is busy", "host-
   StreamGate gate(logging.stream);
   logging.sample(random_samples());
   gate.expect_nobody_waited(host_waited(
-      "sample", "It should only queue work. A download to pageable memory waits, Async or not."));
+      "sample", "sample() must only queue work. A download to pageable memory waits, even if you use cudaMemcpyAsync."));
   const auto so_far = answer().so_far(logging.log.get());
-  gate.expect_nobody_waited(host_waited("so_far", "It gives what has arrived, and no more."));
+  gate.expect_nobody_waited(host_waited("so_far", "so_far() must return only the values that have already arrived."));
   expect_values(so_far, earlier, wrong_log("so_far"));
 }
 
@@ -104,7 +103,7 @@ GRADE(host_function, "finish waits, and lets the host functions run", "locks-and
 }
 
 // A driver may block in any call until earlier work has run, as when its queue is full.
-GRADE(host_function, "holds no lock during a CUDA call, since any call may wait for the stream",
+GRADE(host_function, "holds no lock during a CUDA call, because any call may wait",
       "locks-and-host-functions", "[sim]") {
   start_cuda();
   for (const auto& calls : {host_function_calls, async_copy_calls, query_calls}) {
@@ -155,7 +154,7 @@ GRADE(host_function, "lets another thread read while values arrive", "host-funct
   expect_values(seen, first, wrong_log("so_far"));
 }
 
-GRADE(host_function, "keeps a long log, beside another log", "host-functions", "[sim]") {
+GRADE(host_function, "keeps a long log while a second log is in use", "host-functions", "[sim]") {
   start_cuda();
   const Logging logging{answer()};
   const Logging other{answer()};
@@ -164,7 +163,7 @@ GRADE(host_function, "keeps a long log, beside another log", "host-functions", "
   StreamGate gate(logging.stream);
   logging.sample({values.begin(), held_back});
   gate.expect_nobody_waited(
-      host_waited("sample", "It should only queue work, also when many samples are on their way."));
+      host_waited("sample", "sample() must only queue work, even when many samples are already queued."));
   const auto others = random_samples();
   expect_values(other.after_the_stream(others), others, wrong_log("so_far"));
   gate.open();

@@ -36,8 +36,8 @@ GRADE(own_stream, "squares the values", "the-legacy-default-stream") {
       expect_work_awaited();
       expect_like_reference(actual, squared(reference(), model.get(), input), calculated,
                             {.rule = "wrong-result",
-                             .message = fmt::format("{} values were not squared on return", count),
-                             .why = "Upload, kernel and download must run in that order, and end.",
+                             .message = fmt::format("{} values were not squared when run() returned", count),
+                             .why = "The upload, the kernel and the download must run in that order. All three must finish before run() returns.",
                              .at = "run"});
     }
   });
@@ -52,9 +52,8 @@ GRADE(own_stream, "does not wait for the default stream", "the-legacy-default-st
   squared(answer(), squarer.get(), random_input(1000));
   gate.expect_nobody_waited(
       {.rule = "waited-for-default-stream",
-       .message = "waited for someone else's work in the legacy default stream",
-       .why = "A call that names no stream queues behind that work, and so does everything in a "
-              "blocking stream. Synchronising the device waits for it too.",
+       .message = "waited for other work in the legacy default stream",
+       .why = "Three things wait for work in the legacy default stream: a call that names no stream, work in a blocking stream, and cudaDeviceSynchronize.",
        .at = "run"});
 }
 

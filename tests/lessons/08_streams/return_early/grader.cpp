@@ -31,14 +31,13 @@ Mistake wrong_count() {
   return {.rule = "wrong-result",
           .message = "the count is wrong",
           .why =
-              "The total is in device memory. It reaches the host only by a copy, and is there "
-              "only once that copy has run.",
+              "The total is in device memory. A copy must bring it to the host. The host may read the total only after that copy has finished.",
           .at = "result"};
 }
 
 }  // namespace
 
-GRADE(return_early, "gives the count, each time", "start-ask-collect") {
+GRADE(return_early, "returns the right count each time", "start-ask-collect") {
   on_each_device([&] {
     const Counting actual{answer()};
     const Counting expected{reference()};
@@ -56,7 +55,7 @@ GRADE(return_early, "gives the count, each time", "start-ask-collect") {
   });
 }
 
-GRADE(return_early, "keeps two counters apart, and leaks nothing", "start-ask-collect") {
+GRADE(return_early, "two counters have separate results, and nothing leaks", "start-ask-collect") {
   start_cuda();
   {
     const Counting first{answer()};
@@ -67,7 +66,7 @@ GRADE(return_early, "keeps two counters apart, and leaks nothing", "start-ask-co
     must(cuStreamSynchronize(second.stream));
     Mistake mixed = wrong_count();
     mixed.message = "with two counters in use, a count is wrong";
-    mixed.why = "Each counter keeps its own result until its next start.";
+    mixed.why = "Each Counter must keep its own result until the next call of its start().";
     expect_values<int>({first.result(), second.result(), first.result()}, {few, many, few}, mixed);
   }
   expect_no_leaks("after the Counter was destroyed");
@@ -83,18 +82,18 @@ GRADE(return_early, "start and done return while the stream is busy", "start-ask
   StreamGate gate(counting.stream);
   const int calculated = counting.start();
   gate.expect_nobody_waited(host_waited(
-      "start", "It should only queue work. A download to pageable memory waits, Async or not."));
+      "start", "start() must only queue work. A download to pageable memory waits, even if you use cudaMemcpyAsync."));
   const bool early = counting.done();
-  gate.expect_nobody_waited(host_waited("done", "A stream can be asked without being waited for."));
+  gate.expect_nobody_waited(host_waited("done", "A query returns the state of a stream, and does not wait."));
   expect(!early, {.rule = "wrong-readiness",
                   .message = "done() was true before the work had started",
-                  .why = "Only the stream knows how far it has got.",
+                  .why = "Only a query of the stream that has the work tells you whether the work has finished.",
                   .at = "done"});
   gate.open();
   must(cuStreamSynchronize(counting.stream));
   expect(counting.done(), {.rule = "wrong-readiness",
                            .message = "done() was false after the work had finished",
-                           .why = "A caller who polls would never stop.",
+                           .why = "A caller that calls done() in a loop would never leave the loop.",
                            .at = "done"});
   expect_values<int>({counting.result()}, {calculated}, wrong_count());
 }
@@ -115,7 +114,7 @@ GRADE(return_early, "waits for no other stream", "what-waits") {
   expect_values<int>({result}, {calculated}, wrong_count());
 }
 
-GRADE(return_early, "tells failed work from unfinished work", "start-ask-collect", "[sim]") {
+GRADE(return_early, "does not treat failed work as unfinished work", "start-ask-collect", "[sim]") {
   start_cuda();
   const Counting counting{answer()};
   counting.start();

@@ -44,7 +44,7 @@ void check(const Calls& answer, const Calls& reference, std::vector<int> jobs,
     expect_like_reference(
         actual[call], expected[call], {jobs.begin(), end},
         {.rule = call == 0 ? "wrong-result" : "stale-state",
-         .message = fmt::format("call {} gave the wrong jobs for time {}", call + 1, times[call]),
+         .message = fmt::format("call {} returned the wrong jobs for time {}", call + 1, times[call]),
          .why = why,
          .at = "take_due"});
     jobs.erase(jobs.begin(), end);
@@ -70,39 +70,38 @@ bool replace_on_device(const std::vector<int>& original, const std::vector<int>&
 
 }  // namespace
 
-GRADE(two_stage_compaction, "hands back the jobs that are due", "two-stages") {
+GRADE(two_stage_compaction, "returns the jobs that are due", "two-stages") {
   on_each_device([&] {
     for (const int count : {1000, 1, 2051, 0}) {
       check(
           answer(), reference(), random_jobs(count), {count == 1 ? 1000 : random_between(300, 700)},
-          "The jobs and their count are on the host only once stage 1 and its download have run.");
+          "The host may read the due jobs and their count only after stage 1 and the download of the count have finished.");
     }
   });
 }
 
-GRADE(two_stage_compaction, "a following call is still right", "two-stages") {
+GRADE(two_stage_compaction, "later calls also return the right jobs", "two-stages") {
   start_cuda();
   check(
       answer(), reference(), random_jobs(1500), {200, 200, 450, 0, 451, 900, 1000, 1000},
-      "A call must see just the jobs that the one before it left: the packed array, and its size.");
+      "A call must see only the jobs that the previous call left. So it needs the packed array and the new size.");
   check(answer(), reference(), {3, INT_MAX, 0, -1, INT_MIN, 0, -7}, {-7, 0, INT_MAX - 1, INT_MAX},
-        "Every int is a valid time, so none can mark a job as removed.");
+        "Every int is a valid time. So you cannot use a special value to mark a removed job.");
   expect_no_leaks();
 }
 
-GRADE(two_stage_compaction, "returns while stage 2 is still to run", "two-stages", "[sim]") {
+GRADE(two_stage_compaction, "returns without waiting for stage 2", "two-stages", "[sim]") {
   start_cuda();
   const auto agenda = answer().make(random_jobs(1500), new_stream());
   for (const int now : {300, 600}) {
     answer().take(agenda.get(), now);
     const sim::Operation last = expect_kernel_left_running(
         "take_due",
-        "Synchronising a stream waits for all that is in it. An event waits only for "
-        "what was queued before its record.");
+        "A wait for a stream includes all the work in the stream. A wait for an event includes only the work that was queued before the record.");
     settle();
     expect(simulator().activity(last.id).global_writes > 0,
            {.rule = "no-second-stage",
-            .message = "the kernel that was left running packed no jobs",
+            .message = "the last kernel, which should be stage 2, packed no jobs",
             .why = "Stage 2 is the work that the caller should not have to wait for.",
             .at = last});
   }
@@ -123,14 +122,13 @@ GRADE(two_stage_compaction, "finds the due jobs with a kernel", "two-stages", "[
     };
     expect(std::ranges::any_of(std::span(kernels).subspan(earlier), found_jobs),
            {.rule = "no-first-stage",
-            .message = "take_due gave its jobs before any of its kernels had found them",
-            .why = "The jobs live on the device. Searching a copy on the host avoids the wait "
-                   "for stage 1 only by doing the device's work on the CPU.",
+            .message = "take_due returned jobs before any of its kernels had found them",
+            .why = "The jobs are in device memory, and a kernel must find the due ones. If you search a copy on the host, the CPU does the device's work.",
             .at = "take_due"});
   }
 }
 
-GRADE(two_stage_compaction, "gives what the kernel found", "two-stages", "[sim]") {
+GRADE(two_stage_compaction, "returns the jobs that the kernel found", "two-stages", "[sim]") {
   start_cuda();
   const std::vector<int> original = random_jobs(1500);
   const auto agenda = answer().make(original, new_stream());
@@ -140,9 +138,8 @@ GRADE(two_stage_compaction, "gives what the kernel found", "two-stages", "[sim]"
   std::erase_if(jobs, [](int job) { return job > 500; });
   expect(sorted(answer().take(agenda.get(), 500)) == sorted(jobs),
          {.rule = "no-first-stage",
-          .message = "the jobs were changed on the device, and take_due did not give the new ones",
-          .why = "The jobs live on the device, where other kernels may change them. A copy on the "
-                 "host goes stale.",
+          .message = "the jobs were changed on the device, and take_due did not return the new jobs",
+          .why = "The jobs are in device memory, where other kernels may change them. A copy on the host then has old values.",
           .at = "take_due"});
 }
 
