@@ -1,4 +1,5 @@
-// A value that is on its way, as an object that can be returned, stored and asked.
+// A future is an object for a value that the device has not delivered yet. A function can queue its
+// work and return a future immediately:
 //
 //     cudaMemcpyAsync(slot, total, sizeof(int), cudaMemcpyDeviceToHost, stream);
 //     return Future(slot, stream);
@@ -13,32 +14,34 @@
 /// and get() throw hostside::CudaError if CUDA reports a failure, and nothing leaks.
 class Future {
  public:
-  /// The pinned `*slot` holds the value once all that is in `stream` now has run. Never waits.
+  /// `slot` points to pinned memory. It will hold the value when all the work that is in `stream`
+  /// now has finished. Never waits.
   Future(const int* slot, cudaStream_t stream) : Future() {
-    // Delegating has made the object whole, so the destructor runs if anything below throws.
+    // The private constructor has already finished. So the destructor runs if a line below throws.
     slot_ = slot;
-    // TODO: mark this place in the stream (about 2 lines).
+    // TODO: the other functions must be able to tell when the value has arrived (about 2 lines).
   }
 
-  /// Never waits. `other` can then only be destroyed.
+  /// Never waits. After the move, `other` can only be destroyed.
   Future(Future&& other) noexcept
       : slot_(other.slot_), event_(std::exchange(other.event_, nullptr)) {}
   Future& operator=(Future&&) = delete;
 
-  /// Waits for the value, unless it has been moved from, so that the slot may then be reused.
+  /// Waits for the value, so that the caller can reuse the slot afterwards. A future that was moved
+  /// from does not wait.
   ~Future() {
-    // TODO: wait if there is a value to wait for, and release the mark (about 3 lines).
+    // TODO: afterwards, no queued work may write to the slot, and nothing may leak (about 3 lines).
   }
 
-  /// Whether the value is there. Never waits.
+  /// Returns whether the value has arrived. Never waits.
   [[nodiscard]] bool ready() const {
-    // TODO: ask here, and wait in get() (about 5 lines in all).
+    // TODO: the caller must learn the real state of the value (about 4 lines).
     return true;
   }
 
-  /// The value. Waits for it if it must.
+  /// Returns the value. Waits if the value has not arrived yet.
   [[nodiscard]] int get() const {
-    // The slot may not have its value yet.
+    // TODO: the result must be right, even if the caller never called ready() (1 line).
     return *slot_;
   }
 

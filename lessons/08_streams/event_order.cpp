@@ -1,4 +1,4 @@
-// Let two independent steps run side by side, in the middle of a stream:
+// Let two independent steps run at the same time, between earlier and later work of one stream:
 //
 //     stream   earlier work --+-- left ---+-- later work
 //     side                    +-- right --+
@@ -9,10 +9,10 @@
 
 #include "common/cuda/check.hpp"
 
-/// Owns an event. Advice: make one that keeps no time, which is faster to record.
+/// Owns an event. Advice: create the event without timing. It is then faster to record.
 class Event {
  public:
-  // TODO: create the event, and destroy it (about 2 lines).
+  // TODO: this object must own an event for as long as the object lives (about 2 lines).
   Event() {}
   ~Event() {}
 
@@ -28,11 +28,11 @@ class Event {
 /// Queues some work in the stream that it is given.
 using Step = std::function<void(cudaStream_t)>;
 
-/// Queues each step once. Both run after all that is in `stream` now, and whatever is put in
-/// `stream` later runs after both. Neither step waits for the other, and the host waits for
-/// nothing. `side` is an idle stream for you to use.
+/// Queues each step once. Both steps run after all the work that is in `stream` now. Work that is
+/// queued in `stream` later runs after both steps. Neither step waits for the other step. The host
+/// does not wait. `side` is an idle stream that you may use.
 void fork_and_join(cudaStream_t stream, cudaStream_t side, const Step& left, const Step& right) {
-  // TODO: add the two missing edges of the picture (about 6 lines).
+  // TODO: the work must run in the order that the picture shows (about 6 lines).
   left(stream);
   right(side);
 }

@@ -1,4 +1,5 @@
-// This stopwatch says that all work takes a few microseconds. It times the queueing.
+// This timer reports a few microseconds for any work. It measures how long the host takes to queue
+// the work. It should measure how long the device takes to run the work.
 
 #include <cuda_runtime_api.h>
 
@@ -7,7 +8,7 @@
 
 #include "common/cuda/check.hpp"
 
-/// Given. Owns an event that keeps the time.
+/// Given. Owns an event with timing enabled.
 class TimingEvent {
  public:
   TimingEvent() { HOSTSIDE_CHECK(cudaEventCreate(&event_)); }
@@ -22,11 +23,11 @@ class TimingEvent {
   cudaEvent_t event_ = nullptr;
 };
 
-/// Calls `queue_work` once, and gives the milliseconds that the stream spends on what it queued,
-/// as events measure them. Work that was in the stream before does not count, and is not waited
-/// for before `queue_work` is called. No other stream is waited for at all.
+/// Calls `queue_work` once. Returns the milliseconds that `stream` spends on the new work, measured
+/// with events. Earlier work in the stream is not part of that time. The host does not wait for
+/// the earlier work before it calls `queue_work`. The host never waits for another stream.
 float milliseconds_in(cudaStream_t stream, const std::function<void(cudaStream_t)>& queue_work) {
-  // TODO: use the stream's clock in place of the host's (about 9 lines).
+  // TODO: the result must be the device's time for this work (about 9 lines).
   const auto start = std::chrono::steady_clock::now();
   queue_work(stream);
   return std::chrono::duration<float, std::milli>(std::chrono::steady_clock::now() - start).count();

@@ -1,4 +1,5 @@
-// Keep a log of a number in device memory, such as a solver's error, without stopping the stream.
+// Log how a number in device memory changes, for example the error of a solver. The host does not
+// wait for the stream when it takes a sample.
 
 #include <cuda_runtime_api.h>
 
@@ -12,25 +13,25 @@ class Log {
  public:
   Log(const int* on_device, cudaStream_t stream) : on_device_(on_device), stream_(stream) {}
 
-  // A queued host function still holds `this`.
+  // A host function that is still queued has a pointer to this object.
   ~Log() { HOSTSIDE_WARN(cudaStreamSynchronize(stream_)); }
 
-  /// When the stream gets here, the value that the number then has is added to the log, with no
-  /// further call of yours. Never waits.
+  /// Queues a sample. When the stream reaches the sample, the number's value at that moment is
+  /// added to the log. The caller makes no other call for that. Never waits.
   void sample() {
-    // The last argument is handed to append().
+    // CUDA passes the last argument to append().
     HOSTSIDE_CHECK(cudaLaunchHostFunc(stream_, append, this));
   }
 
-  /// The values that have arrived. Never waits for the stream. Any thread may call it.
+  /// Returns the values that have arrived. Never waits for the stream. Any thread may call it.
   [[nodiscard]] std::vector<int> so_far() {
     const std::scoped_lock lock(mutex_);
     return values_;
   }
 
-  /// Waits for every sample, and gives all the values.
+  /// Waits for every sample, and returns all the values.
   [[nodiscard]] std::vector<int> finish() {
-    // TODO: who is waiting for whom? (about 2 lines)
+    // TODO: this function must also return when samples are still queued (about 2 lines).
     const std::scoped_lock lock(mutex_);
     HOSTSIDE_CHECK(cudaStreamSynchronize(stream_));
     return values_;
@@ -39,7 +40,7 @@ class Log {
  private:
   static void append(void* self) {
     Log& log = *static_cast<Log*>(self);
-    // TODO: this thread may not do that. Get the value here another way (about 4 lines).
+    // TODO: this function must obey the rules for host functions (about 4 lines in the class).
     int value = 0;
     HOSTSIDE_WARN(cudaMemcpy(&value, log.on_device_, sizeof value, cudaMemcpyDeviceToHost));
     const std::scoped_lock lock(log.mutex_);

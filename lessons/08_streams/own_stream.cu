@@ -1,4 +1,5 @@
-// This library gives right answers, and stalls whenever the rest of the program uses the GPU.
+// This library gives right results. But it has to wait whenever another part of the program has
+// work in the legacy default stream.
 
 #include <cstddef>
 #include <span>
@@ -12,10 +13,10 @@ __global__ void square(int* values, std::size_t count) {
   if (i < count) values[i] *= values[i];
 }
 
-/// Owns a stream that has no order with any other.
+/// Owns a stream that has no order with any other stream.
 class Stream {
  public:
-  // TODO: this stream takes turns with the legacy default stream (1 line).
+  // TODO: make the comment above this class true (1 line).
   Stream() { HOSTSIDE_CHECK(cudaStreamCreate(&stream_)); }
   ~Stream() { HOSTSIDE_WARN(cudaStreamDestroy(stream_)); }
 
@@ -32,13 +33,14 @@ class Squarer {
  public:
   explicit Squarer(std::size_t capacity) : buffer_(capacity) {}
 
-  /// Squares from 1 to `capacity` values, which are in pinned memory, on the device. On return
-  /// they are squared. It waits for its own work, and for nobody else's.
+  /// Squares each value on the device. `values` is in pinned memory, and has from 1 to `capacity`
+  /// elements. When run() returns, `values` holds the squares. run() waits for its own work, and
+  /// for no other work.
   void run(std::span<int> values) {
     int* const device = buffer_.data();
     const std::size_t bytes = values.size_bytes();
     const unsigned blocks = (values.size() + 255) / 256;
-    // TODO: what keeps these three in order, and will it still? (about 3 lines)
+    // TODO: these three operations must still run in order after your change (about 3 lines).
     HOSTSIDE_CHECK(cudaMemcpy(device, values.data(), bytes, cudaMemcpyDefault));
     square<<<blocks, 256, 0, stream_.get()>>>(device, values.size());
     HOSTSIDE_CHECK(cudaGetLastError());

@@ -1,4 +1,4 @@
-// Runs 100 rounds of a calculation. The host needs one number from each round. Compare:
+// Runs 1000 rounds of a calculation. The host needs one number from each round. Compare:
 //
 //     ./course profile lessons/08_streams/queue_ahead.cu -- wait
 //     ./course profile lessons/08_streams/queue_ahead.cu -- ahead
@@ -13,7 +13,7 @@
 #include "common/cuda/pinned_buffer.hpp"
 #include "common/cuda/stream.hpp"
 
-constexpr int rounds = 100;
+constexpr int rounds = 1000;
 
 // An example of a short kernel. It advances a random number generator.
 __global__ void advance(unsigned* state, unsigned* result) {

@@ -1,4 +1,5 @@
-// Split one blocking call into three: start the work, ask after it, and collect the result.
+// Split one function that waits into three functions. The first starts the work, the second tells
+// whether the work has finished, and the third returns the result.
 
 #include "common/cuda/check.hpp"
 #include "common/cuda/device_buffer.hpp"
@@ -10,29 +11,30 @@ __global__ void count_above(const int* values, int count, int limit, int* total)
   if (i < count && values[i] > limit) atomicAdd(total, 1);
 }
 
-/// Runs one count at a time, in a stream that nothing else uses meanwhile. No function waits for
-/// any other stream, and each throws hostside::CudaError if CUDA reports a failure.
+/// Runs one count at a time. Nothing else uses the stream while a count runs. No function waits for
+/// any other stream. Each function throws hostside::CudaError if CUDA reports a failure.
 class Counter {
  public:
   explicit Counter(cudaStream_t stream) : stream_(stream) {}
 
-  /// Starts counting those of the `count` values, at least one, that exceed `limit`. Never waits.
+  /// Starts to count the values that are greater than `limit`. Never waits. `values` is a device
+  /// array of `count` elements, and `count` is at least 1.
   void start(const int* values, int count, int limit) {
     HOSTSIDE_CHECK(cudaMemsetAsync(total_.data(), 0, sizeof(int), stream_));
     count_above<<<(count + 255) / 256, 256, 0, stream_>>>(values, count, limit, total_.data());
     HOSTSIDE_CHECK(cudaGetLastError());
-    // TODO: queue the total's way back to the host (about 2 lines, and a member).
+    // TODO: the total must reach the host, but start() must not wait (about 3 lines).
   }
 
-  /// Whether the work has finished. Never waits.
+  /// Returns whether the work has finished. Never waits.
   [[nodiscard]] bool done() const {
-    // TODO: ask (about 4 lines).
+    // TODO: the caller must learn the real state of the work (about 4 lines).
     return false;
   }
 
-  /// The count. Waits for it if it must.
+  /// Returns the count. Waits if the count has not arrived yet.
   [[nodiscard]] int result() const {
-    // TODO: collect it (about 2 lines).
+    // TODO: the result must be right, even if the caller never called done() (about 2 lines).
     return 0;
   }
 

@@ -1,5 +1,6 @@
-// Jobs wait on the device, each as the time at which it is due. Hand back those that are due, and
-// close the gaps that they leave while the caller gets on with them.
+// A device array holds jobs. Each job is one int: the time at which the job must run. A job is
+// "due" if that time is now or earlier. Return the due jobs to the caller. While the caller works
+// on them, the device packs the remaining jobs together.
 
 #include <span>
 #include <vector>
@@ -8,7 +9,8 @@
 #include "common/cuda/device_buffer.hpp"
 #include "common/cuda/pinned_buffer.hpp"
 
-// Given. Packs the jobs that are due, or those that are not, into `to`, and counts them in *cursor.
+// Given. If `due` is true, packs the due jobs into `to`. If `due` is false, packs the other jobs.
+// Adds the number of packed jobs to *cursor.
 __global__ void gather(const int* from, int size, int now, bool due, int* to, int* cursor) {
   const int i = blockIdx.x * blockDim.x + threadIdx.x;
   if (i < size && (from[i] <= now) == due) to[atomicAdd(cursor, 1)] = from[i];
@@ -27,22 +29,19 @@ class Agenda {
     HOSTSIDE_WARN(cudaEventDestroy(event_));
   }
 
-  /// Removes the jobs whose time is `now` or earlier, and gives them in any order. Stage 1, a
-  /// kernel, finds them: the host keeps no copy of the jobs. Stage 2, a kernel that packs the
-  /// others, is queued before this returns and is not waited for. The next call may come at once.
-  /// No other stream is waited for.
+  /// Removes the jobs whose time is `now` or earlier, and returns them in any order.
+  /// Stage 1 is a kernel that finds these jobs. The host keeps no copy of the jobs.
+  /// Stage 2 is a kernel that packs the remaining jobs. This function queues stage 2, and does not
+  /// wait for it. The next call may come immediately. This function waits for no other stream.
   std::vector<int> take_due(int now) {
     if (size_ == 0) return {};
-    // TODO: stage 1 into due_, and its count on the way to count_ (about 3 lines).
-
-    // TODO: stage 2, and the wait for stage 1 alone (about 4 lines).
-
-    // TODO: bring the members up to date, and give the jobs (about 3 lines).
+    // TODO: the caller must get the due jobs while stage 2 can still be running, and the next
+    // call must see only the remaining jobs (about 10 lines).
     return {};
   }
 
  private:
-  /// Given. Queues a gather from jobs_, which leaves its count in cursor_.
+  /// Given. Queues a gather from jobs_. When it has run, cursor_ holds the number of packed jobs.
   void queue_gather(int now, bool due, int* to) {
     HOSTSIDE_CHECK(cudaMemsetAsync(cursor_.data(), 0, sizeof(int), stream_));
     const int blocks = (size_ + 255) / 256;

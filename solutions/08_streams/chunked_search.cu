@@ -6,7 +6,7 @@
 // - PATTERN is always the first argument. It is plain text of 1 to 200 bytes, with no '\n'.
 // - FILE is always the second argument. If it is -, the program reads stdin, which may be a pipe.
 // - The options follow in any order. Their numbers are written with decimal digits only.
-//   --chunk BYTES    The size of a chunk, from 1 to 100000000. The last chunk may be shorter. A
+//   --chunk BYTES    The size of a chunk, from 1 to 4000000. The last chunk may be shorter. A
 //                    chunk may be shorter than PATTERN. Advice: use 1048576 as the default.
 //   --ignore-case    The letters A to Z and a to z match each other. No other byte is affected.
 //   --max COUNT      Stop after the first COUNT matches. COUNT is from 1 to 1000000000.
@@ -34,14 +34,15 @@
 // - Results must appear early. At any time, at most 4 chunks have been read whose matches are not
 //   yet printed and flushed (std::fflush). The input buffer of the C or C++ library does not count.
 // - After the last match that --max allows, read at most 4 more chunks.
-// - Allocate device and pinned memory for a fixed number of chunks, at most 8, and reuse it. A
-//   longer file must not need more allocations or larger allocations.
+// - Use at most 200 * BYTES + 65536 bytes of device and pinned memory together. Reuse that memory:
+//   a longer file must not need more allocations or larger allocations.
 //
 // Errors
 // - These are errors: a missing or invalid argument, an unknown option, a file that cannot be
 //   opened or read (such as a directory), a device that does not exist, and a failed CUDA call.
 // - After an error, print a message on stderr and end with a non-zero status. Matches that you have
 //   already printed must be right. Do not print the "matches:" line.
+// - If a wait fails during clean-up, when all results are known, a message on stderr is enough.
 // - Release every CUDA resource before the program ends, also after an error.
 //
 // Advice: use 64-bit numbers for positions in the file, and keep the host's memory use fixed too.
@@ -91,10 +92,9 @@ __device__ char to_lower(char byte) { return byte >= 'A' && byte <= 'Z' ? byte -
 
 __device__ bool matches_at(const char* text, const Pattern& pattern) {
   for (int i = 0; i < pattern.size; ++i) {
-    const char wanted = pattern.bytes[i];
-    if (pattern.ignore_case ? to_lower(text[i]) != to_lower(wanted) : text[i] != wanted) {
-      return false;
-    }
+    const char found = pattern.ignore_case ? to_lower(text[i]) : text[i];
+    const char wanted = pattern.ignore_case ? to_lower(pattern.bytes[i]) : pattern.bytes[i];
+    if (found != wanted) return false;
   }
   return true;
 }
@@ -158,7 +158,7 @@ Options parse_options(const std::vector<std::string>& words) {
     if (option == "--ignore-case") {
       options.pattern.ignore_case = true;
     } else if (option == "--chunk") {
-      options.chunk_bytes = next_number(1, 100'000'000);
+      options.chunk_bytes = next_number(1, 4'000'000);
     } else if (option == "--max") {
       options.max_matches = next_number(1, 1'000'000'000);
     } else if (option == "--device") {

@@ -17,7 +17,7 @@
 // - Each report is printed before the program queues the steps of the third round after it.
 // - The number of allocations does not depend on REPORTS.
 // - After bad input or a failed CUDA call, the program prints a message on stderr, and ends with a
-//   non-zero status. Nothing leaks.
+//   non-zero status. If only a wait in a destructor fails, the message is enough. Nothing leaks.
 
 #include <array>
 #include <charconv>

@@ -69,7 +69,8 @@ inline void expect_failures_reported(const std::function<void()>& use,
     expect(reported || !failure.happened(),
            {.rule = "error-ignored",
             .message = as_written(call.made_by) + " failed, and nothing was thrown",
-            .why = "If your function returns normally, the caller assumes that the result is right. Check every call.",
+            .why = "If your function returns normally, the caller assumes that the result is "
+                   "right. Check every call.",
             .at = call});
     return failure.happened();
   };

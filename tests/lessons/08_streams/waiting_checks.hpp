@@ -56,7 +56,9 @@ class HeldUntilAwaited {
 inline Mistake waited_for_default_stream(const char* at) {
   Mistake mistake = waited_for_others(at);
   mistake.why =
-      "A call that names no stream waits for earlier work in the legacy default stream. cudaDeviceSynchronize waits for every stream. Freeing device or pinned memory also waits for every stream.";
+      "A call that names no stream waits for earlier work in the legacy default stream. "
+      "cudaDeviceSynchronize waits for every stream. Freeing device or pinned memory also waits "
+      "for every stream.";
   return mistake;
 }
 
@@ -69,7 +71,8 @@ void expect_failure_thrown(const std::vector<std::string>& calls, const char* at
       threw || !failure.happened(),
       {.rule = "error-ignored",
        .message = fmt::format("CUDA reported that the work had failed, and {} threw nothing", at),
-       .why = "Only cudaErrorNotReady means that work is still running. Any other error means that the work has failed, and there will be no result.",
+       .why = "Only cudaErrorNotReady means that work is still running. Any other error means that "
+              "the work has failed, and there will be no result.",
        .at = at});
 }
 

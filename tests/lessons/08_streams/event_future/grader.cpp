@@ -11,7 +11,8 @@ namespace hostside::grading::event_future_grader {
 namespace {
 
 using Calls = exercises::event_future::Calls;
-constexpr const char* one_place = "A future depends only on the work that was in its stream when the future was made.";
+constexpr const char* one_place =
+    "A future depends only on the work that was in its stream when the future was made.";
 
 /// A value whose download is queued, and the future for it.
 struct Promised {
@@ -76,7 +77,9 @@ GRADE(event_future, "the constructor, a move and ready() do not wait", "a-future
   const CUstream stream = new_stream();
   StreamGate gate(stream);
   const Promised promised(answer(), stream);
-  gate.expect_nobody_waited(host_waited("Future", "A future lets the caller choose when to wait. So its constructors must not wait."));
+  gate.expect_nobody_waited(host_waited(
+      "Future",
+      "A future lets the caller choose when to wait. So its constructors must not wait."));
   const bool early = promised.ready();
   gate.expect_nobody_waited(
       host_waited("ready", "A query returns the state of an event, and does not wait."));
@@ -121,10 +124,12 @@ GRADE(event_future, "the destructor waits for a value that was never read", "a-f
   Promised promised(answer(), stream);
   promised.ready();
   promised.future.reset();
-  held.expect_awaited({.rule = "returned-before-done",
-                       .message = "the future was destroyed while its download was still queued",
-                       .why = "The caller will reuse the slot, and the download would then overwrite the new data. Destroying an event does not wait for the event.",
-                       .at = "Future"});
+  held.expect_awaited(
+      {.rule = "returned-before-done",
+       .message = "the future was destroyed while its download was still queued",
+       .why = "The caller will reuse the slot, and the download would then overwrite the new data. "
+              "Destroying an event does not wait for the event.",
+       .at = "Future"});
   expect_no_leaks();
 }
 
@@ -132,11 +137,13 @@ GRADE(event_future, "a future that was moved from has nothing to release", "a-fu
   start_cuda();
   Promised(answer(), new_stream()).future.reset();
   for (const sim::Call& call : answer_calls()) {
-    expect(call.result != CUDA_ERROR_INVALID_HANDLE,
-           {.rule = "moved-from-event-used",
-            .message = call.name + " got an invalid event after the future had been moved",
-            .why = "The object that was moved from is destroyed too, and its event is null. cudaFree accepts a null pointer, but the event calls return an error for a null event.",
-            .at = call});
+    expect(
+        call.result != CUDA_ERROR_INVALID_HANDLE,
+        {.rule = "moved-from-event-used",
+         .message = call.name + " got an invalid event after the future had been moved",
+         .why = "The object that was moved from is destroyed too, and its event is null. cudaFree "
+                "accepts a null pointer, but the event calls return an error for a null event.",
+         .at = call});
   }
 }
 

@@ -62,23 +62,26 @@ std::vector<int> copied_in_halves(const Calls& calls, const std::vector<int>& in
 
 }  // namespace
 
-GRADE(event_order, "both steps run after the earlier work and before the later work", "events", "[sim]") {
+GRADE(event_order, "both steps run after the earlier work and before the later work", "events",
+      "[sim]") {
   on_each_device([&] {
     for (const CUstream stream : {new_stream(), CUstream{}}) {
       Diamond work{.stream = stream};
       work.queue(answer());
       for (const auto& [step, name] : {std::pair{&work.left, "left"}, {&work.right, "right"}}) {
-        expect(!step->could_overlap(work.earlier),
-               {.rule = "missing-fork",
-                .message = fmt::format("`{}` can start before the earlier work has ended", name),
-                .why = "Two streams have no order unless you add one. A wait uses the event's latest record before the wait. If there is no such record, the wait does nothing.",
-                .at = "fork_and_join"});
         expect(
-            !step->could_overlap(work.later),
-            {.rule = "missing-join",
-             .message = fmt::format("later work can start before `{}` has ended", name),
-             .why = "The caller knows only `stream`. If you queue work in another stream, `stream` must wait for an event that is recorded after that work.",
+            !step->could_overlap(work.earlier),
+            {.rule = "missing-fork",
+             .message = fmt::format("`{}` can start before the earlier work has ended", name),
+             .why = "Two streams have no order unless you add one. A wait uses the event's latest "
+                    "record before the wait. If there is no such record, the wait does nothing.",
              .at = "fork_and_join"});
+        expect(!step->could_overlap(work.later),
+               {.rule = "missing-join",
+                .message = fmt::format("later work can start before `{}` has ended", name),
+                .why = "The caller knows only `stream`. If you queue work in another stream, "
+                       "`stream` must wait for an event that is recorded after that work.",
+                .at = "fork_and_join"});
       }
     }
   });
@@ -88,10 +91,11 @@ GRADE(event_order, "data passes through both steps", "events") {
   start_cuda();
   const auto input = random_values(2 * 1501, 1, 99999);
   const auto actual = copied_in_halves(answer(), input);
-  expect_like_reference(actual, copied_in_halves(reference(), input), input,
-                        {.rule = "wrong-result",
-                         .message = "each step copies half of an array, and the later work read wrong values",
-                         .at = "fork_and_join"});
+  expect_like_reference(
+      actual, copied_in_halves(reference(), input), input,
+      {.rule = "wrong-result",
+       .message = "each step copies half of an array, and the later work read wrong values",
+       .at = "fork_and_join"});
 }
 
 GRADE(event_order, "the host does not wait", "events") {
@@ -100,8 +104,9 @@ GRADE(event_order, "the host does not wait", "events") {
   Diamond work;
   StreamGate gate(work.stream);
   work.queue(answer());
-  gate.expect_nobody_waited(host_waited(
-      "fork_and_join", "A stream can wait for an event in another stream. The host does not have to wait for that."));
+  gate.expect_nobody_waited(host_waited("fork_and_join",
+                                        "A stream can wait for an event in another stream. The "
+                                        "host does not have to wait for that."));
 }
 
 GRADE(event_order, "the steps can overlap, and no event leaks", "events", "[sim]") {
@@ -111,7 +116,8 @@ GRADE(event_order, "the steps can overlap, and no event leaks", "events", "[sim]
   expect(work.left.could_overlap(work.right),
          {.rule = "no-overlap",
           .message = "one step has to wait for the other",
-          .why = "An event marks all the work that is in its stream when you record it. A wait delays all the work that you queue after the wait.",
+          .why = "An event marks all the work that is in its stream when you record it. A wait "
+                 "delays all the work that you queue after the wait.",
           .at = "fork_and_join"});
   expect_no_leaks();
 }

@@ -45,7 +45,8 @@ void expect_stop_recorded_before_the_wait() {
   if (late == calls.end()) return;
   reject({.rule = "wrong-time",
           .message = "this event is recorded only after the host has waited for the work",
-          .why = "The time then includes the delay until the host wakes up. Record the event directly after you queue the work, and wait after that.",
+          .why = "The time then includes the delay until the host wakes up. Record the event "
+                 "directly after you queue the work, and wait after that.",
           .at = *late});
 }
 
@@ -53,12 +54,12 @@ void expect_stop_recorded_before_the_wait() {
 
 GRADE(event_timing, "waits for the work before it reads the time", "timing-with-events", "[sim]") {
   start_cuda();
-  const Mistake too_early{
-      .rule = "time-read-too-early",
-      .message = "measured the time before the work had run",
-      .why =
-          "A call only queues work, and the work runs later. An event gets its time when its stream reaches the event.",
-      .at = timer};
+  const Mistake too_early{.rule = "time-read-too-early",
+                          .message = "measured the time before the work had run",
+                          .why =
+                              "A call only queues work, and the work runs later. An event gets its "
+                              "time when its stream reaches the event.",
+                          .at = timer};
   std::optional<HeldUntilAwaited> held;
   int calls = 0;
   try {
@@ -122,7 +123,8 @@ GRADE(event_timing, "measures the new work, and no earlier work", "timing-with-e
            {.rule = "wrong-time",
             .message = fmt::format("returned {:.3f} ms, but the work took {:.3f} to {:.3f} ms",
                                    result, least, most),
-            .why = "One event must be before the work and one after it, both in the work's stream. cudaEventElapsedTime takes the earlier event first.",
+            .why = "One event must be before the work and one after it, both in the work's stream. "
+                   "cudaEventElapsedTime takes the earlier event first.",
             .at = timer});
   }
 }
@@ -138,7 +140,8 @@ GRADE(event_timing, "waits only for the work that it measures", "what-waits") {
   answer().time(stream, [&](CUstream in) {
     earlier.expect_nobody_waited(
         host_waited(timer,
-                    "An event gets its time when the stream reaches it. So the stream does not have to be empty when you record the first event."));
+                    "An event gets its time when the stream reaches it. So the stream does not "
+                    "have to be empty when you record the first event."));
     earlier.open();
     fill(in);
   });

@@ -44,7 +44,8 @@ Mistake wrong_log(const char* at) {
   return {.rule = "wrong-result",
           .message = fmt::format("{}() returned the wrong log", at),
           .why =
-              "Each sample must be the value that the number has at the sample's position in the stream. The value must be in the log when the stream has passed that position.",
+              "Each sample must be the value that the number has at the sample's position in the "
+              "stream. The value must be in the log when the stream has passed that position.",
           .at = at};
 }
 
@@ -85,10 +86,12 @@ GRADE(host_function, "sample and so_far return while the stream is busy", "host-
 
   StreamGate gate(logging.stream);
   logging.sample(random_samples());
-  gate.expect_nobody_waited(host_waited(
-      "sample", "sample() must only queue work. A download to pageable memory waits, even if you use cudaMemcpyAsync."));
+  gate.expect_nobody_waited(host_waited("sample",
+                                        "sample() must only queue work. A download to pageable "
+                                        "memory waits, even if you use cudaMemcpyAsync."));
   const auto so_far = answer().so_far(logging.log.get());
-  gate.expect_nobody_waited(host_waited("so_far", "so_far() must return only the values that have already arrived."));
+  gate.expect_nobody_waited(
+      host_waited("so_far", "so_far() must return only the values that have already arrived."));
   expect_values(so_far, earlier, wrong_log("so_far"));
 }
 
@@ -162,8 +165,8 @@ GRADE(host_function, "keeps a long log while a second log is in use", "host-func
   const auto held_back = values.begin() + 130;
   StreamGate gate(logging.stream);
   logging.sample({values.begin(), held_back});
-  gate.expect_nobody_waited(
-      host_waited("sample", "sample() must only queue work, even when many samples are already queued."));
+  gate.expect_nobody_waited(host_waited(
+      "sample", "sample() must only queue work, even when many samples are already queued."));
   const auto others = random_samples();
   expect_values(other.after_the_stream(others), others, wrong_log("so_far"));
   gate.open();

@@ -34,11 +34,13 @@ GRADE(own_stream, "squares the values", "the-legacy-default-stream") {
       for (int& value : calculated) value *= value;
       const std::vector<int> actual = squared(answer(), squarer.get(), input);
       expect_work_awaited();
-      expect_like_reference(actual, squared(reference(), model.get(), input), calculated,
-                            {.rule = "wrong-result",
-                             .message = fmt::format("{} values were not squared when run() returned", count),
-                             .why = "The upload, the kernel and the download must run in that order. All three must finish before run() returns.",
-                             .at = "run"});
+      expect_like_reference(
+          actual, squared(reference(), model.get(), input), calculated,
+          {.rule = "wrong-result",
+           .message = fmt::format("{} values were not squared when run() returned", count),
+           .why = "The upload, the kernel and the download must run in that order. All three must "
+                  "finish before run() returns.",
+           .at = "run"});
     }
   });
 }
@@ -53,7 +55,8 @@ GRADE(own_stream, "does not wait for the default stream", "the-legacy-default-st
   gate.expect_nobody_waited(
       {.rule = "waited-for-default-stream",
        .message = "waited for other work in the legacy default stream",
-       .why = "Three things wait for work in the legacy default stream: a call that names no stream, work in a blocking stream, and cudaDeviceSynchronize.",
+       .why = "Three things wait for work in the legacy default stream: a call that names no "
+              "stream, work in a blocking stream, and cudaDeviceSynchronize.",
        .at = "run"});
 }
 

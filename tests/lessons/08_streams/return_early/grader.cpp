@@ -31,7 +31,8 @@ Mistake wrong_count() {
   return {.rule = "wrong-result",
           .message = "the count is wrong",
           .why =
-              "The total is in device memory. A copy must bring it to the host. The host may read the total only after that copy has finished.",
+              "The total is in device memory. A copy must bring it to the host. The host may read "
+              "the total only after that copy has finished.",
           .at = "result"};
 }
 
@@ -81,20 +82,26 @@ GRADE(return_early, "start and done return while the stream is busy", "start-ask
 
   StreamGate gate(counting.stream);
   const int calculated = counting.start();
-  gate.expect_nobody_waited(host_waited(
-      "start", "start() must only queue work. A download to pageable memory waits, even if you use cudaMemcpyAsync."));
+  gate.expect_nobody_waited(host_waited("start",
+                                        "start() must only queue work. A download to pageable "
+                                        "memory waits, even if you use cudaMemcpyAsync."));
   const bool early = counting.done();
-  gate.expect_nobody_waited(host_waited("done", "A query returns the state of a stream, and does not wait."));
-  expect(!early, {.rule = "wrong-readiness",
-                  .message = "done() was true before the work had started",
-                  .why = "Only a query of the stream that has the work tells you whether the work has finished.",
-                  .at = "done"});
+  gate.expect_nobody_waited(
+      host_waited("done", "A query returns the state of a stream, and does not wait."));
+  expect(
+      !early,
+      {.rule = "wrong-readiness",
+       .message = "done() was true before the work had started",
+       .why =
+           "Only a query of the stream that has the work tells you whether the work has finished.",
+       .at = "done"});
   gate.open();
   must(cuStreamSynchronize(counting.stream));
-  expect(counting.done(), {.rule = "wrong-readiness",
-                           .message = "done() was false after the work had finished",
-                           .why = "A caller that calls done() in a loop would never leave the loop.",
-                           .at = "done"});
+  expect(counting.done(),
+         {.rule = "wrong-readiness",
+          .message = "done() was false after the work had finished",
+          .why = "A caller that calls done() in a loop would never leave the loop.",
+          .at = "done"});
   expect_values<int>({counting.result()}, {calculated}, wrong_count());
 }
 

@@ -41,12 +41,12 @@ void check(const Calls& answer, const Calls& reference, std::vector<int> jobs,
   jobs = sorted(jobs);
   for (std::size_t call = 0; call < times.size(); ++call) {
     const auto end = std::ranges::upper_bound(jobs, times[call]);
-    expect_like_reference(
-        actual[call], expected[call], {jobs.begin(), end},
-        {.rule = call == 0 ? "wrong-result" : "stale-state",
-         .message = fmt::format("call {} returned the wrong jobs for time {}", call + 1, times[call]),
-         .why = why,
-         .at = "take_due"});
+    expect_like_reference(actual[call], expected[call], {jobs.begin(), end},
+                          {.rule = call == 0 ? "wrong-result" : "stale-state",
+                           .message = fmt::format("call {} returned the wrong jobs for time {}",
+                                                  call + 1, times[call]),
+                           .why = why,
+                           .at = "take_due"});
     jobs.erase(jobs.begin(), end);
   }
 }
@@ -73,18 +73,19 @@ bool replace_on_device(const std::vector<int>& original, const std::vector<int>&
 GRADE(two_stage_compaction, "returns the jobs that are due", "two-stages") {
   on_each_device([&] {
     for (const int count : {1000, 1, 2051, 0}) {
-      check(
-          answer(), reference(), random_jobs(count), {count == 1 ? 1000 : random_between(300, 700)},
-          "The host may read the due jobs and their count only after stage 1 and the download of the count have finished.");
+      check(answer(), reference(), random_jobs(count),
+            {count == 1 ? 1000 : random_between(300, 700)},
+            "The host may read the due jobs and their count only after stage 1 and the download of "
+            "the count have finished.");
     }
   });
 }
 
 GRADE(two_stage_compaction, "later calls also return the right jobs", "two-stages") {
   start_cuda();
-  check(
-      answer(), reference(), random_jobs(1500), {200, 200, 450, 0, 451, 900, 1000, 1000},
-      "A call must see only the jobs that the previous call left. So it needs the packed array and the new size.");
+  check(answer(), reference(), random_jobs(1500), {200, 200, 450, 0, 451, 900, 1000, 1000},
+        "A call must see only the jobs that the previous call left. So it needs the packed array "
+        "and the new size.");
   check(answer(), reference(), {3, INT_MAX, 0, -1, INT_MIN, 0, -7}, {-7, 0, INT_MAX - 1, INT_MAX},
         "Every int is a valid time. So you cannot use a special value to mark a removed job.");
   expect_no_leaks();
@@ -97,7 +98,8 @@ GRADE(two_stage_compaction, "returns without waiting for stage 2", "two-stages",
     answer().take(agenda.get(), now);
     const sim::Operation last = expect_kernel_left_running(
         "take_due",
-        "A wait for a stream includes all the work in the stream. A wait for an event includes only the work that was queued before the record.");
+        "A wait for a stream includes all the work in the stream. A wait for an event includes "
+        "only the work that was queued before the record.");
     settle();
     expect(simulator().activity(last.id).global_writes > 0,
            {.rule = "no-second-stage",
@@ -123,7 +125,8 @@ GRADE(two_stage_compaction, "finds the due jobs with a kernel", "two-stages", "[
     expect(std::ranges::any_of(std::span(kernels).subspan(earlier), found_jobs),
            {.rule = "no-first-stage",
             .message = "take_due returned jobs before any of its kernels had found them",
-            .why = "The jobs are in device memory, and a kernel must find the due ones. If you search a copy on the host, the CPU does the device's work.",
+            .why = "The jobs are in device memory, and a kernel must find the due ones. If you "
+                   "search a copy on the host, the CPU does the device's work.",
             .at = "take_due"});
   }
 }
@@ -136,11 +139,13 @@ GRADE(two_stage_compaction, "returns the jobs that the kernel found", "two-stage
   // An answer that lays its jobs out in another way still has the original ones.
   if (!replace_on_device(original, jobs)) jobs = original;
   std::erase_if(jobs, [](int job) { return job > 500; });
-  expect(sorted(answer().take(agenda.get(), 500)) == sorted(jobs),
-         {.rule = "no-first-stage",
-          .message = "the jobs were changed on the device, and take_due did not return the new jobs",
-          .why = "The jobs are in device memory, where other kernels may change them. A copy on the host then has old values.",
-          .at = "take_due"});
+  expect(
+      sorted(answer().take(agenda.get(), 500)) == sorted(jobs),
+      {.rule = "no-first-stage",
+       .message = "the jobs were changed on the device, and take_due did not return the new jobs",
+       .why = "The jobs are in device memory, where other kernels may change them. A copy on the "
+              "host then has old values.",
+       .at = "take_due"});
 }
 
 GRADE(two_stage_compaction, "waits for no other stream", "what-waits") {
