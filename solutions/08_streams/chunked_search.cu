@@ -29,8 +29,8 @@
 // - Kernels find the matches. Launch at least one kernel for each chunk. The host may count the
 //   lines and columns.
 // - Launch the kernel for the next chunk before you wait for the kernel of this chunk. That wait
-//   must not include the next chunk's kernel. A query counts as a wait in this rule.
-// - Make at most 2 calls that wait for each chunk. Set-up, clean-up and queries do not count here.
+//   must not include the next chunk's kernel. A polling loop also counts as a wait.
+// - Per chunk, make at most 2 CUDA calls that wait. Set-up, clean-up and queries do not count.
 // - Results must appear early. At any time, at most 4 chunks have been read whose matches are not
 //   yet printed and flushed (std::fflush). The input buffer of the C or C++ library does not count.
 // - After the last match that --max allows, read at most 4 more chunks.
@@ -41,7 +41,7 @@
 // - These are errors: a missing or invalid argument, an unknown option, a file that cannot be
 //   opened or read (such as a directory), a device that does not exist, and a failed CUDA call.
 // - After an error, print a message on stderr and end with a non-zero status. Matches that you have
-//   already printed must be right. Do not print the "matches:" line.
+//   already printed must be right. Print nothing else on stdout, and no "matches:" line.
 // - If a wait fails during clean-up, when all results are known, a message on stderr is enough.
 // - Release every CUDA resource before the program ends, also after an error.
 //
@@ -153,7 +153,8 @@ Options parse_options(const std::vector<std::string>& words) {
   for (std::size_t i = 2; i < words.size(); ++i) {
     const std::string& option = words[i];
     const auto next_number = [&](unsigned least, unsigned most) {
-      return parse_number(option, ++i < words.size() ? words[i] : "", least, most);
+      ++i;
+      return parse_number(option, i < words.size() ? words[i] : "", least, most);
     };
     if (option == "--ignore-case") {
       options.pattern.ignore_case = true;
@@ -265,7 +266,7 @@ class Printer {
   [[nodiscard]] bool wants_more() const { return matches_ < options_.max_matches; }
 
  private:
-  void print_group(Marks marks, long long offset) {
+  void print_group(const Marks& marks, long long offset) {
     // `bits &= bits - 1` clears the lowest bit that is set.
     for (auto bits = marks.match_ends | marks.newlines; bits != 0; bits &= bits - 1) {
       const int bit = std::countr_zero(bits);

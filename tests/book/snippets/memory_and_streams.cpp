@@ -1,6 +1,4 @@
-// Lessons 05, 08, 10 and 12, where they launch no kernel.
-
-#include <array>
+// Lessons 05, 10 and 12, where they launch no kernel.
 
 #include "common/cuda/graph.hpp"
 #include "lessons/12_capstone/given/future.hpp"

@@ -18,15 +18,15 @@
 
 namespace hostside::grading {
 
+inline const std::vector<std::string> launch_calls{"cuLaunchKernel", "cuLaunchKernelEx",
+                                                   "cuLaunchCooperativeKernel", "cuGraphLaunch"};
+
 /// Runs `action` just before each of the answer's launches. It takes the simulator's call hook.
 inline void before_each_launch(const std::function<void(const sim::Call&)>& action) {
   simulator().set_call_hook([action](const sim::Call& call) {
     // Every query then succeeds, so the verdict does not depend on the speed of this machine.
     if (is_answer_call(call, query_calls)) simulator().settle();
-    if (is_answer_call(call, {"cuLaunchKernel", "cuLaunchKernelEx", "cuLaunchCooperativeKernel",
-                              "cuGraphLaunch"})) {
-      action(call);
-    }
+    if (is_answer_call(call, launch_calls)) action(call);
     return CUDA_SUCCESS;
   });
 }
@@ -55,21 +55,14 @@ inline Launch describe_launch(const sim::Call& call) {
 }
 
 /// Runs the answer, and then gives its launches to `check`, in the program's process.
-inline ProgramRun run_and_check_launches(ProgramStart start,
-                                         const std::function<void(std::span<Launch>)>& check) {
+inline void run_and_check_launches(ProgramStart start,
+                                   const std::function<void(std::span<Launch>)>& check) {
   std::vector<Launch> launches;
   start.before = [&] {
     before_each_launch([&](const sim::Call& call) { launches.push_back(describe_launch(call)); });
   };
   start.after = [&] { check(launches); };
-  const ProgramRun run = run_answer(start);
-  expect_success(run);
-  return run;
-}
-
-/// Leaves out warm-up launches, and the first and last rounds of a loop.
-inline std::span<Launch> middle_half(std::span<Launch> launches) {
-  return launches.subspan(launches.size() / 4, launches.size() / 2);
+  expect_success(run_answer(start));
 }
 
 struct Usage {

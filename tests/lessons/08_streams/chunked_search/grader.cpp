@@ -3,13 +3,17 @@
 #include <algorithm>
 #include <array>
 #include <filesystem>
+#include <mutex>
+#include <optional>
 #include <span>
 #include <string>
 #include <utility>
 #include <vector>
 
+#include "common/grading/modules.hpp"
 #include "common/grading/program.hpp"
 #include "tests/lessons/08_streams/program_watch.hpp"
+#include "tests/lessons/08_streams/waiting_checks.hpp"
 
 namespace hostside::grading::chunked_search_grader {
 namespace {
@@ -112,6 +116,37 @@ bool replace_on_device(const std::string& from, const std::string& to) {
   cuCtxSynchronize();
   return found;
 }
+
+/// Finds a launch before which the host has waited for all earlier kernels. It holds the stream
+/// behind the newest kernel, so the host cannot learn by luck that this kernel has finished.
+class EarlyWaitFinder {
+ public:
+  void before(const sim::Call& call) {
+    const std::scoped_lock lock(mutex_);
+    if (is_answer_call(call, query_calls)) simulator().settle();
+    const auto kernels = answer_operations(sim::Operation::Kind::kernel);
+    if (kernels.size() < first_watched || kernels.size() > last_watched) {
+      held_.reset();
+    } else if (is_answer_call(call, launch_calls)) {
+      if (std::ranges::all_of(kernels, &sim::Operation::awaited)) late_launch_ = call;
+      held_.reset();
+    } else if (std::exchange(kernels_seen_, kernels.size()) != kernels.size()) {
+      in_context_of(call, [&] { held_.emplace(kernels.back().stream); });
+    }
+  }
+
+  [[nodiscard]] const std::optional<sim::Call>& late_launch() const { return late_launch_; }
+
+ private:
+  // The middle of the run, after any warm-up and before the last chunk.
+  static constexpr std::size_t first_watched = 6;
+  static constexpr std::size_t last_watched = 11;
+
+  std::mutex mutex_;
+  std::size_t kernels_seen_ = 0;
+  std::optional<HeldUntilAwaited> held_;
+  std::optional<sim::Call> late_launch_;
+};
 
 constexpr const char* output_rules = "Follow the part \"Output\" of the specification.";
 
@@ -329,17 +364,24 @@ GRADE_PROGRAM(chunked_search, "stops reading when --max is reached",
 
 GRADE_PROGRAM(chunked_search, "launches the next chunk before it waits for this chunk",
               "queue-the-next-work-before-you-wait", "[sim]") {
-  run_and_check_launches(one_match_per_chunk(16, 100).start(), [](std::span<Launch> launches) {
-    for (const Launch& launch : middle_half(launches)) {
-      expect(!std::ranges::all_of(launch.earlier_kernels, &sim::Operation::awaited),
-             {.rule = "host-waited",
-              .message = "the host waited for every earlier kernel before this launch",
-              .why = "The device is then idle while the host prints and reads. A wait for a "
-                     "stream includes all of its chunks, and so does a download to pageable "
-                     "memory.",
-              .at = launch.call});
-    }
-  });
+  ProgramStart start = one_match_per_chunk(16, 100).start();
+  start.may_leak = true;  // The gates are never freed.
+  EarlyWaitFinder finder;
+  start.before = [&] {
+    simulator().set_call_hook([&](const sim::Call& call) {
+      if (is_from_answer(call.stack)) finder.before(call);
+      return CUDA_SUCCESS;
+    });
+  };
+  start.after = [&] {
+    if (!finder.late_launch()) return;
+    reject({.rule = "host-waited",
+            .message = "the host waited for every earlier kernel before this launch",
+            .why = "The device is then idle while the host prints and reads. A wait for a stream "
+                   "includes all the chunks in that stream. So does a download to pageable memory.",
+            .at = *finder.late_launch()});
+  };
+  expect_success(run_answer(start));
 }
 
 GRADE_PROGRAM(chunked_search, "reports each CUDA call that fails", "start-ask-collect", "[sim]") {
