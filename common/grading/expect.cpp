@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <catch2/catch_test_macros.hpp>
 #include <optional>
+#include <span>
 
 #include "common/grading/backend.hpp"
 #include "common/grading/evidence.hpp"
@@ -14,6 +15,8 @@
 
 namespace hostside::grading {
 namespace {
+
+std::size_t calls_of_earlier_attempts = 0;
 
 Note note_at(const Where& where, const std::string& text) {
   return {.text = text, .stack = where.stack, .symbol = where.symbol};
@@ -27,7 +30,9 @@ std::uint64_t trace_expectation(bool holds) {
 /// The first error is usually the cause of whatever the test went on to notice.
 std::optional<Note> first_failed_call() {
   if (!on_simulator()) return std::nullopt;
-  for (const sim::Call& call : answer_calls()) {
+  const std::vector<sim::Call> calls = answer_calls();
+  for (const sim::Call& call :
+       std::span(calls).subspan(std::min(calls_of_earlier_attempts, calls.size()))) {
     if (call.result == CUDA_SUCCESS || call.result == CUDA_ERROR_NOT_READY) continue;
     const std::string error = call.by_runtime ? name_of(static_cast<cudaError_t>(call.result))
                                               : name_of(static_cast<CUresult>(call.result));
@@ -48,6 +53,8 @@ std::optional<Note> first_failed_call() {
 }
 
 }  // namespace
+
+void begin_attempt() { calls_of_earlier_attempts = answer_calls().size(); }
 
 void report_mistake(const Mistake& mistake) {
   std::vector<Note> notes{note_at(mistake.at, mistake.message)};

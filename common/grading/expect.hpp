@@ -52,6 +52,9 @@ std::string name_of(cudaError_t result);
 /// A call's name for a student, who wrote `<<<>>>` and may never have met cudaLaunchKernel.
 std::string as_written(const std::string& call);
 
+/// A mistake names the first call that failed. From now on, calls before this point do not count.
+void begin_attempt();
+
 /// Writes the mistake to the report, and does not end the test.
 void report_mistake(const Mistake& mistake);
 

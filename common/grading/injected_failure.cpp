@@ -4,6 +4,7 @@
 
 #include "common/grading/backend.hpp"
 #include "common/grading/evidence.hpp"
+#include "common/grading/expect.hpp"
 #include "common/grading/modules.hpp"
 
 namespace hostside::grading {
@@ -48,6 +49,7 @@ InjectedFailure::InjectedFailure(std::vector<std::string> names, int nth, CUresu
           nth, result) {}
 
 InjectedFailure::InjectedFailure(CallFilter counts, int nth, CUresult result) {
+  begin_attempt();
   simulator().set_call_hook([this, counts = std::move(counts), nth, result](const sim::Call& call) {
     if (!counts(call) || (++seen_ != nth && nth != every_time)) return CUDA_SUCCESS;
     const std::scoped_lock lock(mutex_);
