@@ -1,4 +1,5 @@
-// A graph adds up three numbers that reach its kernel in different ways. Then all three change.
+// A graph adds three numbers, which reach its kernel in three different ways. Then the host changes
+// all three numbers, and replays the graph.
 
 #include <cstdio>
 

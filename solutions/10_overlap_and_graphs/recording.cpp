@@ -11,34 +11,35 @@
 
 class Recording {
  public:
-  /// Calls `queue_work` once, and captures what it puts in `stream`. None of that runs yet. Other
-  /// threads go on using CUDA meanwhile, and may allocate memory.
+  /// Calls `queue_work` once, and captures the work that it queues in `stream`. None of that work
+  /// runs yet. During the capture, other threads may use CUDA, and may allocate memory.
   ///
-  /// If `queue_work` throws, its exception comes out of here. If the capture or the instantiation
-  /// fails, throws hostside::CudaError. Either way the stream works as before, and nothing leaks.
+  /// If `queue_work` throws, that same exception reaches the caller. If the capture or the
+  /// instantiation fails, throws hostside::CudaError. After any failure, the stream works as
+  /// before, and nothing leaks.
   ///
-  /// Advice: choose a mode that refuses a cudaMalloc in `queue_work`, since no replay repeats it.
-  /// Advice: if ending a spoiled capture fails, take that error out of the last-error slot.
+  /// Advice: a cudaMalloc in `queue_work` should fail, because no replay would repeat it.
+  /// Advice: if ending an invalidated capture fails, clear that error from the last-error slot.
   Recording(cudaStream_t stream, const std::function<void()>& queue_work) {
 #ifdef STARTER
-    // TODO: capture this work, and make an executable graph of it (about 6 lines).
-    // TODO: end the capture even if this throws (about 7 lines).
+    // TODO: this work must not run now, but at each replay (about 6 lines).
+    // TODO: the stream must work as before, even if this call throws (about 7 lines).
     queue_work();
 #else
-    // In the global mode, a cudaMalloc on any thread would fail, and spoil this capture too.
+    // In the global mode, a cudaMalloc on any thread would fail, and invalidate this capture.
     HOSTSIDE_CHECK(cudaStreamBeginCapture(stream, cudaStreamCaptureModeThreadLocal));
     cudaGraph_t graph = nullptr;
     try {
       queue_work();
     } catch (...) {
-      // Unchecked, because a spoiled capture ends with an error that would hide the real cause.
+      // Do not throw here. An invalidated capture ends with an error that would hide the cause.
       if (cudaStreamEndCapture(stream, &graph) == cudaSuccess) cudaGraphDestroy(graph);
       static_cast<void>(cudaGetLastError());
       throw;
     }
     HOSTSIDE_CHECK(cudaStreamEndCapture(stream, &graph));
 
-    // The executable graph is a copy, so the description can go, whether or not this worked.
+    // The executable graph is a copy. So destroy the graph, whether or not this call succeeds.
     const cudaError_t instantiated = cudaGraphInstantiate(&executable_, graph, 0);
     HOSTSIDE_WARN(cudaGraphDestroy(graph));
     HOSTSIDE_CHECK(instantiated);
@@ -49,20 +50,20 @@ class Recording {
   Recording& operator=(const Recording&) = delete;
 
 #ifdef STARTER
-  /// Releases what it made.
+  /// Releases everything that the constructor created.
   ~Recording() {}
 
   /// Queues all the recorded work in `stream`, which may be any stream, and does not wait for it.
-  /// This is the fast path: one graph launch, with nothing to build first.
+  /// This function must be fast: it makes one graph launch, and builds nothing first.
   void replay(cudaStream_t stream) const {
-    // TODO: launch it here, and release it in the destructor (2 lines).
+    // TODO: this function and the destructor must do what their comments say (2 lines).
   }
 #else
-  /// Releases what it made. Replays that are already queued still run.
+  /// Releases everything that the constructor created. Queued replays still run.
   ~Recording() { HOSTSIDE_WARN(cudaGraphExecDestroy(executable_)); }
 
   /// Queues all the recorded work in `stream`, which may be any stream, and does not wait for it.
-  /// This is the fast path: one graph launch, with nothing to build first.
+  /// This function must be fast: it makes one graph launch, and builds nothing first.
   void replay(cudaStream_t stream) const { HOSTSIDE_CHECK(cudaGraphLaunch(executable_, stream)); }
 #endif
 

@@ -1,5 +1,5 @@
-// Mend this code. It is meant only to queue work, and it has no call with "Synchronize" in its
-// name. Yet it returns only when the whole device is idle.
+// Fix this code. The function should only queue work, and it has no call with "Synchronize" in its
+// name. But it does not return until the whole device is idle.
 
 #include <cuda_runtime_api.h>
 
@@ -12,11 +12,11 @@
 #endif
 #include "common/cuda/event.hpp"
 
-/// Queues work on `scratch` in `stream`. It may throw, even after it has queued some.
+/// Queues work on `scratch` in `stream`. It may throw, even after it has queued some work.
 using Pass = std::function<void(int* scratch, cudaStream_t stream)>;
 
 #ifdef STARTER
-// TODO: write an owner for memory that is taken and given back in stream order (about 15 lines).
+// TODO: the scratch memory needs an owner that never makes the host wait (about 15 lines).
 #else
 class StreamScratch {
  public:
@@ -26,7 +26,7 @@ class StreamScratch {
   StreamScratch(const StreamScratch&) = delete;
   StreamScratch& operator=(const StreamScratch&) = delete;
 
-  // The free takes its place behind the work, so the owner may die long before that has run.
+  // The free is queued after the work, so the owner may be destroyed before the work has run.
   ~StreamScratch() { HOSTSIDE_WARN(cudaFreeAsync(data_, last_user_)); }
 
   /// `stream` must already wait for all the work that has used the memory so far.
@@ -42,13 +42,14 @@ class StreamScratch {
 
 /// Runs `write` and then `read`, each in its own stream, on `count` ints of scratch memory.
 ///
-/// It only queues: the memory is taken and given back in stream order, and the host never waits.
-/// If a pass throws, the exception comes out, and the memory is still given back after the work
-/// that was queued. If there is not enough memory, throws hostside::CudaError and calls no pass.
+/// This function only queues work: the host never waits. The memory is allocated and freed in
+/// stream order. If a pass throws, the exception reaches the caller. The memory is then still
+/// freed, after the work that was queued. If there is not enough memory, throws hostside::CudaError
+/// and calls no pass.
 void queue_two_passes(std::size_t count, const Pass& write, cudaStream_t write_stream,
                       const Pass& read, cudaStream_t read_stream) {
 #ifdef STARTER
-  // TODO: use your owner. Which stream should free the memory, at each point below? (2 lines)
+  // TODO: the free must come after every use, whichever line below throws (2 lines).
   hostside::DeviceBuffer<int> scratch(count);
 #else
   StreamScratch scratch(count, write_stream);
@@ -59,8 +60,8 @@ void queue_two_passes(std::size_t count, const Pass& write, cudaStream_t write_s
   written.record(write_stream);
   HOSTSIDE_CHECK(cudaStreamWaitEvent(read_stream, written.get()));
 #ifndef STARTER
-  // Exactly here. Before the wait, a free in read_stream could overtake the write. After the call
-  // below would be too late if it queued its work and then threw.
+  // This is the only right place. Before the wait, a free in read_stream could run before the
+  // write. After the call below is too late, because `read` may queue its work and then throw.
   scratch.hand_to(read_stream);
 #endif
   read(scratch.data(), read_stream);

@@ -34,8 +34,7 @@ Mistake waited_for_the_device(const Where& at) {
   return {.rule = "waited-for-device",
           .message = "waited for queued work instead of returning",
           .why =
-              "This call only has to queue its work. While the host waits it queues nothing "
-              "more, and the device runs dry.",
+              "This call must only queue its work. While the host waits, it cannot queue more work, so the device becomes idle.",
           .at = at};
 }
 
@@ -48,8 +47,7 @@ void expect_nothing_escaped(std::size_t earlier) {
     expect(operation.kind == sim::Operation::Kind::marker,
            {.rule = "escaped-capture",
             .message = "this work was queued to run now, and not recorded in a graph",
-            .why = "Only work in a stream that is under capture is recorded. Anything else runs "
-                   "once, straight away, and is missing from every replay.",
+            .why = "A capture records only the work in its own streams. Other work runs once, now, and is missing from every replay.",
             .at = operation});
   }
 }
@@ -60,7 +58,7 @@ void expect_kernels_from_graph() {
     expect(kernel.from_graph,
            {.rule = "not-from-graph",
             .message = "a kernel was launched by itself here, and not as part of a graph",
-            .why = "Each separate launch costs the host some microseconds. A graph pays that once.",
+            .why = "Each launch costs the host some microseconds. A whole graph needs only one launch.",
             .at = kernel});
   }
 }
@@ -73,9 +71,8 @@ void expect_graph_held(std::size_t earlier, const char* call) {
     expect(
         !kernels[i].finished,
         {.rule = "wrong-stream",
-         .message = fmt::format("the graph ran while the stream that {} must use was held", call),
-         .why = "A graph is not tied to the stream that it was captured from. It runs in the "
-                "stream that its launch names.",
+         .message = fmt::format("the graph did not wait for earlier work in the stream that {} must use", call),
+         .why = "A graph does not remember the stream from which it was captured. It runs in the stream that you give to the launch.",
          .at = last_call({"cuGraphLaunch"}, call)});
   }
 }
@@ -96,8 +93,7 @@ CUgraphExec capture_answer(CUstream stream, const std::function<void()>& queue_w
   expect(error.empty() && ended == CUDA_SUCCESS,
          {.rule = "capture-spoiled",
           .message = "the capture failed with " + (error.empty() ? name_of(ended) : error),
-          .why = "Captured work is not running, so the host cannot wait for it or ask after it, "
-                 "and it cannot be put in order with work outside the graph.",
+          .why = "Captured work is not running. So the host cannot wait for it or query it, and it cannot be ordered with work outside the graph.",
           .at = first_failed_call(at)});
   CUgraphExec executable = nullptr;
   must(cuGraphInstantiate(&executable, graph, 0));

@@ -52,8 +52,7 @@ void expect_replays_follow_samples(const Calls& calls, unsigned stream_flags) {
            {.rule = "wrong-result",
             .message =
                 fmt::format("replay {} gave a total of {}, not {}", round, total, total_of(arrays)),
-            .why = "A replay runs what is in the graph and nothing else. None of your host code "
-                   "runs again, and device memory holds what the last replay left.",
+            .why = "A replay runs only the nodes of the graph. Your host code does not run again. Device memory still has the values from the previous replay.",
             .at = "queue_job"});
   }
 }
@@ -84,8 +83,7 @@ GRADE(capturable_job, "uses the gain of each replay", "what-a-graph-remembers") 
             .message = fmt::format(
                 "the gain was {} at the capture and {} at a replay, which gave {}, not {}",
                 captured_gain, *arrays.gain, total, total_of(arrays)),
-            .why = "Your host code ran once, at the capture, and a kernel's arguments stay as they "
-                   "were then. Only what the device reads from memory can change.",
+            .why = "Your host code ran once, during the capture. A kernel's arguments keep the values that they had then. Only values that the device reads from memory can change.",
             .at = "queue_job"});
   }
 }
@@ -110,7 +108,7 @@ GRADE(capturable_job, "still works with no capture, and does not wait", "what-a-
   }
 }
 
-GRADE(capturable_job, "keeps two jobs apart", "what-a-graph-remembers") {
+GRADE(capturable_job, "gives the right totals for two jobs in two streams", "what-a-graph-remembers") {
   use_primary_context();
   const std::array jobs{new_arrays(), new_arrays()};
   const std::array streams{new_stream(), new_stream()};

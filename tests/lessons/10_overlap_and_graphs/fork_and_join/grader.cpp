@@ -57,9 +57,8 @@ void expect_branches_overlap() {
     for (std::size_t earlier = 0; earlier < later; ++earlier) {
       expect(simulator().could_overlap(kernels[earlier].id, kernels[later].id),
              {.rule = "branches-in-line",
-              .message = fmt::format("branch {} can never run beside branch {}", later, earlier),
-              .why = "Work comes after everything before it in its stream, and after all that the "
-                     "stream has waited for. A captured graph has exactly that order.",
+              .message = fmt::format("branch {} can never overlap branch {}", later, earlier),
+              .why = "An operation runs after all earlier work in its stream, and after all work that the stream has waited for. A captured graph has exactly the same order.",
               .at = kernels[later]});
     }
   }
@@ -67,7 +66,7 @@ void expect_branches_overlap() {
 
 }  // namespace
 
-GRADE(fork_and_join, "captures the branches side by side", "branches-in-a-graph") {
+GRADE(fork_and_join, "captures branches that can overlap", "branches-in-a-graph") {
   use_primary_context();
   const Diamond diamond;
   void* const fork = answer().make(most_branches);

@@ -40,8 +40,7 @@ class Simulation {
     expect(error.empty(),
            {.rule = "step-refused",
             .message = "set_step threw " + error,
-            .why = "An update changes values and never the shape. When it is refused, the graph "
-                   "can still be instantiated afresh.",
+            .why = "An update can change values, but not the shape. If CUDA refuses the update, you can still instantiate the new graph.",
             .at = last_call({"cuGraphExecUpdate"}, "set_step")});
   }
 
@@ -103,8 +102,7 @@ Mistake stale_pointers(int steps) {
   return {.rule = "stale-pointers",
           .message = fmt::format("the state is wrong after step {}", steps),
           .why =
-              "A graph holds the addresses that its kernels were given at the capture. Swapping "
-              "your own pointers afterwards changes nothing in it.",
+              "A graph stores the addresses that its kernels were given during the capture. Swapping your own pointers later does not change the graph.",
           .at = last_call({"cuGraphLaunch"}, "advance")};
 }
 
@@ -134,15 +132,13 @@ void expect_only_a_launch(Simulation& simulation) {
   expect(simulation.step_calls() == step_calls_before,
          {.rule = "step-called-in-advance",
           .message = "advance called the step",
-          .why = "A capture makes every call that the launches would have made, which gives back "
-                 "much of a graph's gain. Both orders of the buffers are known in set_step.",
+          .why = "A capture makes one call for each kernel, so it costs much of the time that the graph saves. set_step already knows both orders of the buffers.",
           .at = "advance"});
   if (!sees_calls) return;
   if (const auto work = graph_work(); work.size() > work_before) {
     reject({.rule = "graph-changed-in-advance",
             .message = "advance called " + work.back().made_by,
-            .why = "advance is called far more often than set_step, so it should find its "
-                   "executable graph ready to launch.",
+            .why = "advance is called much more often than set_step. So the executable graph must be ready before advance is called.",
             .at = work.back()});
   }
   const std::size_t made = launches() - launches_before;
@@ -159,13 +155,13 @@ void expect_few_instantiations(std::size_t earlier) {
          {.rule = "instantiated-again",
           .message =
               fmt::format("instantiated {} times for steps of one shape", calls.size() - earlier),
-          .why = "An executable graph can take new values in place, at a fraction of the cost.",
+          .why = "Updating the values in an executable graph is much faster than instantiating.",
           .at = calls.empty() ? Where("Stepper") : Where(calls.back())});
 }
 
 }  // namespace
 
-GRADE(graph_update, "follows the buffers as they change places", "changing-a-graph") {
+GRADE(graph_update, "uses the right buffers after each swap", "changing-a-graph") {
   on_each_device([&] {
     const Maps step = random_step(3);
     const std::vector<int> values = random_ints(random_between(130, 250));
@@ -203,7 +199,7 @@ GRADE(graph_update, "updates again after a change of shape", "changing-a-graph",
   expect_few_instantiations(earlier);
 }
 
-GRADE(graph_update, "takes new values without instantiating again", "changing-a-graph") {
+GRADE(graph_update, "accepts new values without instantiating again", "changing-a-graph") {
   use_primary_context();
   Simulation simulation(answer());
   // An odd number, so that the changes come with the buffers either way round.
@@ -219,7 +215,7 @@ GRADE(graph_update, "takes new values without instantiating again", "changing-a-
   expect_no_leaks("after the Stepper was destroyed");
 }
 
-GRADE(graph_update, "takes a step of another shape", "changing-a-graph") {
+GRADE(graph_update, "accepts a step of another shape", "changing-a-graph") {
   use_primary_context();
   Simulation simulation(answer());
   simulation.advance(3);
@@ -232,8 +228,7 @@ GRADE(graph_update, "takes a step of another shape", "changing-a-graph") {
     expect(left == cudaSuccess,
            {.rule = "stale-last-error",
             .message = "left " + name_of(left) + " in the last-error slot",
-            .why = "A runtime call that fails also sets the slot. If you handle the failure and "
-                   "leave it there, the check after the next launch reports it.",
+            .why = "A runtime call that fails also sets the slot. If you handle the failure but do not clear the slot, the check after the next launch reports it.",
             .at = last_call({"cuGraphExecUpdate"}, "set_step")});
   }
   simulation.drop();
@@ -251,7 +246,7 @@ GRADE(graph_update, "queues its steps and does not wait", "changing-a-graph") {
   expect_values(simulation.state(), simulation.expected(), stale_pointers(4));
 }
 
-GRADE(graph_update, "keeps two steppers apart, and uses the latest step", "changing-a-graph") {
+GRADE(graph_update, "works with two Steppers, and uses the latest step", "changing-a-graph") {
   use_primary_context();
   Simulation first(answer());
   Simulation second(answer());

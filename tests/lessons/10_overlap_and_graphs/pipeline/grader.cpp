@@ -58,11 +58,11 @@ void expect_chunks(const Run& run, std::size_t chunk_size) {
                 {.rule = "wrong-chunks",
                  .message = fmt::format("for {} ints in chunks of {}, process got the wrong sizes",
                                         run.count, chunk_size),
-                 .why = "Every element goes through once, and the last chunk takes what is left.",
+                 .why = "Every element must be processed once. The last chunk has the elements that remain.",
                  .at = "run"});
 }
 
-/// The copy that has `host` in the range at this end of it.
+/// The copy whose source or destination, as `end` chooses, contains `host`.
 sim::Operation copy_of(const int* host, std::uintptr_t sim::Operation::* end) {
   const auto address = reinterpret_cast<std::uintptr_t>(host);
   for (const sim::Operation& copy : answer_operations(Kind::copy)) {
@@ -70,8 +70,8 @@ sim::Operation copy_of(const int* host, std::uintptr_t sim::Operation::* end) {
   }
   reject(
       {.rule = "chunk-not-copied",
-       .message = "a chunk was not copied straight from input and straight to output",
-       .why = "The copy engines work beside the kernels only on copies from or to pinned memory.",
+       .message = "a chunk was not copied directly from input and directly to output",
+       .why = "A copy can overlap a kernel only if its host memory is pinned. Both arrays are already pinned, so they need no staging buffer.",
        .at = "run"});
 }
 
@@ -84,7 +84,7 @@ struct Stage {
 void expect_overlap(const Stage& earlier, const Stage& later, const char* rule, const char* why) {
   expect(simulator().could_overlap(earlier.operation.id, later.operation.id),
          {.rule = rule,
-          .message = fmt::format("the {} of chunk {} can never run beside the {} of chunk {}",
+          .message = fmt::format("the {} of chunk {} can never overlap the {} of chunk {}",
                                  later.name, later.chunk, earlier.name, earlier.chunk),
           .why = why,
           .at = later.operation,
@@ -93,7 +93,7 @@ void expect_overlap(const Stage& earlier, const Stage& later, const char* rule, 
 
 }  // namespace
 
-GRADE(pipeline, "sends every element through, whatever the length", "three-engines-one-pipeline") {
+GRADE(pipeline, "processes every element, for arrays of any length", "three-engines-one-pipeline") {
   on_each_device([&] {
     for (const std::size_t chunk : {some_chunk_size(), std::size_t{1}}) {
       void* const pipeline = answer().make(chunk);
@@ -106,15 +106,14 @@ GRADE(pipeline, "sends every element through, whatever the length", "three-engin
         expect_like_reference(result, run.through(reference(), model), run.expected(chunk),
                               {.rule = "wrong-result",
                                .message = "the output is wrong",
-                               .why = "Each chunk must reach `process` in its turn, and then go to "
-                                      "its own place in the output.",
+                               .why = "`process` must get the chunks in order. Each chunk must then be copied to its own place in the output.",
                                .at = "run"});
       }
     }
   });
 }
 
-GRADE(pipeline, "lets an upload, a kernel and a download run together",
+GRADE(pipeline, "lets an upload, a kernel and a download overlap",
       "three-engines-one-pipeline", "[sim]") {
   constexpr std::size_t chunks = 13;
   use_primary_context();
@@ -135,14 +134,11 @@ GRADE(pipeline, "lets an upload, a kernel and a download run together",
   }
 
   const char* const in_line =
-      "Two pieces of work overlap only if nothing puts one after the other: not a stream that they "
-      "share, not an event, and not a wait on the host between the two calls.";
+      "Two operations can overlap only if nothing orders them. A shared stream orders them. So does an event, and so does a wait on the host between the two calls.";
   const char* const too_shallow =
-      "Three stages work on three different chunks. A chunk that must wait for the buffer or the "
-      "stream of the chunk two ahead of it leaves one engine idle.";
+      "The three stages work on three different chunks. If chunk 2 must wait for the buffer or the stream of chunk 0, one engine is idle.";
   const char* const drains =
-      "The first chunks overlap, and then the pipeline empties. A chunk needs only its own buffer "
-      "to be free, and should wait for nothing else.";
+      "The first chunks overlap, but this later chunk waits for too much. A chunk should wait only until its own buffer is free.";
   for (std::size_t i = 0; i + 2 < chunks; ++i) {
     const char* const rule = i == 0 ? "stages-cannot-overlap" : "pipeline-drains";
     expect_overlap(kernels[i + 1], uploads[i + 2], rule, i == 0 ? in_line : drains);
@@ -152,7 +148,7 @@ GRADE(pipeline, "lets an upload, a kernel and a download run together",
   }
 }
 
-GRADE(pipeline, "stays within four chunks of device memory", "three-engines-one-pipeline",
+GRADE(pipeline, "holds at most four chunks of device memory", "three-engines-one-pipeline",
       "[sim]") {
   use_primary_context();
   const std::size_t chunk = some_chunk_size();
@@ -172,7 +168,7 @@ GRADE(pipeline, "stays within four chunks of device memory", "three-engines-one-
          {.rule = "too-much-memory",
           .message = fmt::format("held {} bytes of device memory, and four chunks take {}",
                                  most_bytes, 4 * chunk * sizeof(int)),
-          .why = "The array may be larger than the device. Buffers have to be used again.",
+          .why = "The array may be larger than the device's memory, so the buffers must be reused.",
           .at = held.empty() ? Where("Pipeline") : Where(held.back())});
   answer().drop(pipeline);
   expect_no_leaks("after the Pipeline was destroyed");

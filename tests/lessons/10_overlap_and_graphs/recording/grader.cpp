@@ -71,12 +71,11 @@ void expect_clean_failure(const Chain& chain, const Calls& calls, const std::str
   expect(status == CU_STREAM_CAPTURE_STATUS_NONE,
          {.rule = "capture-never-ended",
           .message = "the stream was still under this capture after " + failure,
-          .why = "Until a capture is ended, nothing that is put in its stream runs. A capture that "
-                 "has failed must be ended too.",
+          .why = "No work in the stream runs until the capture is ended. A capture that has failed must also be ended.",
           .at = last_call({"cuStreamBeginCapture"}, "Recording")});
   expect(!error.empty(), {.rule = "error-swallowed",
                           .message = "threw nothing when " + failure,
-                          .why = "Unless you throw, the caller takes the work as recorded.",
+                          .why = "If you do not throw, the caller believes that the work was recorded.",
                           .at = "Recording"});
   // error_of puts any other exception's text in quotes.
   expect(!expected.empty() || !error.starts_with('"'),
@@ -86,8 +85,7 @@ void expect_clean_failure(const Chain& chain, const Calls& calls, const std::str
   expect(expected.empty() || error == expected,
          {.rule = "first-error-lost",
           .message = fmt::format("threw {} and not {} when {}", error, expected, failure),
-          .why = "Ending a spoiled capture fails too, but only says that something went wrong "
-                 "earlier. The caller needs to know what.",
+          .why = "Ending an invalidated capture also fails. That error says only that something failed earlier. The caller needs the first error.",
           .at = last_call({"cuStreamEndCapture"}, "Recording")});
   expect_no_leaks("after " + failure);
 }
@@ -136,7 +134,7 @@ GRADE(recording, "replays in any stream, with one launch and no wait", "capture-
       expect(after.size() == before,
              {.rule = "instantiated-again",
               .message = "a replay instantiated a graph",
-              .why = "Instantiating is the slow step that a graph is meant to take only once.",
+              .why = "Instantiating is slow. A graph saves time only if it is instantiated once and launched often.",
               .at = after.empty() ? Where("replay") : Where(after.back())});
     }
     expect_graph_held(earlier, "replay");
@@ -145,7 +143,7 @@ GRADE(recording, "replays in any stream, with one launch and no wait", "capture-
   }
 }
 
-GRADE(recording, "keeps two recordings apart", "capture-and-replay") {
+GRADE(recording, "keeps working when another recording is destroyed", "capture-and-replay") {
   use_primary_context();
   const Chain first;
   const Chain second;
@@ -155,7 +153,7 @@ GRADE(recording, "keeps two recordings apart", "capture-and-replay") {
   expect_values(first.state.download(), first.after(1), wrong_result(1));
 }
 
-GRADE(recording, "ends the capture however the work fails", "a-capture-must-end") {
+GRADE(recording, "ends the capture after every kind of failure", "a-capture-must-end") {
   use_primary_context();
   const Chain chain;
   const auto throws = [&] {
@@ -168,9 +166,9 @@ GRADE(recording, "ends the capture however the work fails", "a-capture-must-end"
   expect_clean_failure(
       chain, answer(), "the work threw something that is not a std::exception",
       [] { throw WorkError{}; }, "WorkError");
-  expect_clean_failure(chain, answer(), "the work spoiled the capture and threw", spoils_and_throws,
+  expect_clean_failure(chain, answer(), "the work invalidated the capture and threw", spoils_and_throws,
                        "cudaErrorStreamCaptureUnsupported");
-  expect_clean_failure(chain, answer(), "the work spoiled the capture", spoils, "");
+  expect_clean_failure(chain, answer(), "the work invalidated the capture", spoils, "");
 
   answer().replay(chain.record(answer()), chain.stream);
   expect_values(chain.state.download(), chain.after(1), wrong_result(1));
@@ -192,7 +190,7 @@ GRADE(recording, "runs nothing if the capture cannot begin", "a-capture-must-end
   expect_nothing_escaped();
 }
 
-GRADE(recording, "reports a replay that fails, and survives a release that fails",
+GRADE(recording, "reports a failed replay, and does not throw from its destructor",
       "capture-and-replay", "[sim]") {
   use_primary_context();
   const Chain chain;
@@ -201,7 +199,7 @@ GRADE(recording, "reports a replay that fails, and survives a release that fails
   expect_destructor_survives({"cuGraphExecDestroy"}, [&] { answer().drop(recording); });
 }
 
-GRADE(recording, "lets other threads allocate meanwhile", "a-capture-must-end") {
+GRADE(recording, "lets other threads allocate during the capture", "a-capture-must-end") {
   CUcontext context = use_primary_context();
   const Chain chain;
   CUresult allocated = CUDA_SUCCESS;
@@ -219,7 +217,7 @@ GRADE(recording, "lets other threads allocate meanwhile", "a-capture-must-end") 
   expect(allocated == CUDA_SUCCESS && error.empty(),
          {.rule = "capture-binds-other-threads",
           .message = "during this capture, another thread's allocation gave " + name_of(allocated),
-          .why = "A capture's mode says which threads are forbidden calls that might wait.",
+          .why = "The mode of a capture decides which threads must not make calls such as cudaMalloc.",
           .at = last_call({"cuStreamBeginCapture"}, "Recording")});
 }
 

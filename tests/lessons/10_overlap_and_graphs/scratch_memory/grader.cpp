@@ -16,7 +16,7 @@ void expect_stream(const char* pass, CUstream given, CUstream wanted) {
   expect(given == wanted,
          {.rule = "wrong-stream",
           .message = fmt::format("`{0}` was not given {0}_stream", pass),
-          .why = "The caller relies on the order of each pass with the other work in its stream.",
+          .why = "The caller expects each pass to run in order with the other work in that stream.",
           .at = "queue_two_passes"});
 }
 
@@ -46,16 +46,15 @@ struct Job {
   mutable bool has_read = false;
 };
 
-/// Queues the job with both streams held, and gives what that threw. The streams are let go one at
-/// a time, so that a free which could come too early does.
+/// Queues the job with both streams held, and gives what that threw. The streams are released one at
+/// a time, so that a free which can run too early really does.
 std::string queue_while_held(const Job& job, const Calls& calls, Throws throws) {
   StreamGate write_gate(job.write_stream);
   StreamGate read_gate(job.read_stream);
   std::string error = error_of([&] { job.queue(calls, throws); });
   Mistake waited = waited_for_the_device("queue_two_passes");
   waited.why =
-      "A plain free waits until the whole device is idle, and a synchronise until its stream is. "
-      "Here the free has to be queued, like the work before it.";
+      "cudaFree waits until the whole device is idle. Synchronising a stream waits until that stream is idle. Here the free must be queued, like the work before it.";
   write_gate.expect_nobody_waited(waited);
   read_gate.expect_nobody_waited(waited);
 
@@ -90,16 +89,15 @@ GRADE(scratch_memory, "queues both passes and the free, and waits for nothing",
   expect_like_reference(job.output.download(), model, job.second(job.first(job.values)),
                         wrong_result());
   expect_no_leaks();
-  if (!can_check("that the memory is taken in stream order")) return;
+  if (!can_check("that the memory is allocated in stream order")) return;
   expect(!answer_operations(sim::Operation::Kind::allocate).empty(),
          {.rule = "not-stream-ordered",
-          .message = "took the memory outside any stream",
-          .why = "Only a stream-ordered allocation can use again what an earlier call has queued "
-                 "for freeing. A plain one goes to the driver every time.",
+          .message = "did not allocate the memory in stream order",
+          .why = "A stream-ordered allocation can reuse memory whose free is still queued. cudaMalloc must ask the driver for new memory every time.",
           .at = last_call({"cuMemAlloc"}, "queue_two_passes")});
 }
 
-GRADE(scratch_memory, "keeps two calls apart", "memory-in-stream-order") {
+GRADE(scratch_memory, "gives each call its own memory", "memory-in-stream-order") {
   on_each_device([&] {
     const Job held;
     const Job other;
@@ -115,7 +113,7 @@ GRADE(scratch_memory, "keeps two calls apart", "memory-in-stream-order") {
   });
 }
 
-GRADE(scratch_memory, "gives the memory back in order when a pass throws",
+GRADE(scratch_memory, "frees the memory after its uses when a pass throws",
       "memory-in-stream-order") {
   use_primary_context();
   for (const Throws throws : {Throws::in_write, Throws::in_read}) {
@@ -123,7 +121,7 @@ GRADE(scratch_memory, "gives the memory back in order when a pass throws",
     const Job job;
     expect(queue_while_held(job, answer(), throws) == "\"no\"",
            {.rule = "error-swallowed",
-            .message = fmt::format("`{}` threw, and its exception did not come out", pass),
+            .message = fmt::format("`{}` threw, and its exception did not reach the caller", pass),
             .at = "queue_two_passes"});
     must(cuCtxSynchronize());
     expect_no_leaks(fmt::format("after `{}` threw", pass));
@@ -138,13 +136,13 @@ GRADE(scratch_memory, "reports that there is too little memory", "memory-in-stre
       [&] { answer().queue(std::size_t{1} << 44, pass, new_stream(), pass, new_stream()); });
   expect(!called && (error == "cudaErrorMemoryAllocation" || error == "CUDA_ERROR_OUT_OF_MEMORY"),
          {.rule = "error-ignored",
-          .message = "did not stop with an out-of-memory error when 64 TiB could not be had",
-          .why = "The allocation is queued, but the call says at once whether it can be met.",
+          .message = "did not stop with an out-of-memory error when it was asked for 64 TiB",
+          .why = "The allocation is queued, but the call reports at once whether there is enough memory.",
           .at = last_call({"cuMemAllocAsync"}, "queue_two_passes")});
   expect_no_leaks("after the allocation failed");
 }
 
-GRADE(scratch_memory, "gives the memory back in order when a call fails", "memory-in-stream-order",
+GRADE(scratch_memory, "frees the memory after its uses when a CUDA call fails", "memory-in-stream-order",
       "[sim]") {
   use_primary_context();
   const std::vector<std::string> ordering_calls{"cuEventCreate", "cuEventRecord",
@@ -166,7 +164,7 @@ GRADE(scratch_memory, "gives the memory back in order when a call fails", "memor
   }
 }
 
-GRADE(scratch_memory, "survives a free that fails", "memory-in-stream-order", "[sim]") {
+GRADE(scratch_memory, "does not end the process when the free fails", "memory-in-stream-order", "[sim]") {
   use_primary_context();
   const Job job;
   // Any exception may come out, but the process must not end.
