@@ -1,9 +1,10 @@
-// Mend this code. Called for each job, with a blocking stream, it is always right. Captured once
-// and replayed for each job, it is wrong in three ways, and no call reports an error.
+// Fix this code. It is right if queue_job is called for each job, with a blocking stream. It is
+// wrong if queue_job is captured once, and the graph is replayed for each job. It then has three
+// mistakes, and no call reports an error.
 
 #include "common/cuda/check.hpp"
 
-/// The pointers stay the same from job to job. The values in the pinned memory do not.
+/// The pointers stay the same from job to job. The values in the pinned memory change.
 struct Job {
   int size;  // At least 1.
 
@@ -11,7 +12,7 @@ struct Job {
   const int* gain;     // Pinned: one int.
   int* total;          // Pinned: one int, for the result.
 
-  // Device memory of the same sizes, to use as you like. It holds anything at first.
+  // Device memory of the same sizes, which you may use in any way. It is not initialised.
   int* device_samples;
   int* device_gain;
   int* device_total;
@@ -27,19 +28,19 @@ __global__ void add_up(const int* samples, int size, int* total) {
   if (i < size) atomicAdd(total, samples[i]);
 }
 
-/// Queues work in `stream` that sets `*total` to the sum of the samples, each times `*gain`. It
-/// does not wait. Other jobs, with their own memory, may be running in other streams.
+/// Queues work in `stream` that multiplies each sample by `*gain`, and stores the sum in `*total`.
+/// It does not wait. Other jobs, with their own memory, may be running in other streams.
 ///
-/// The stream may be of any kind, and may be under capture. Then nothing may run until the graph is
-/// launched, and each replay uses the samples and the gain that are there when it runs.
+/// The stream may be of any kind. If it is under capture, nothing may run until the graph is
+/// launched. Each replay must use the samples and the gain that are in memory when it runs.
 void queue_job(const Job& job, cudaStream_t stream) {
   const int blocks = (job.size + 255) / 256;
   const auto copy = [&](int* to, const int* from, int count) {
     HOSTSIDE_CHECK(cudaMemcpyAsync(to, from, count * sizeof(int), cudaMemcpyDefault, stream));
   };
   copy(job.device_samples, job.samples, job.size);
-  // TODO: which of these will not be in the graph? (2 lines)
-  // TODO: which value will be in the graph for good? (about 4 lines, with the kernel's)
+  // TODO: each replay must do the whole job, with the values of that job (about 6 lines). You may
+  // also change the kernels.
   HOSTSIDE_CHECK(cudaMemset(job.device_total, 0, sizeof(int)));
   amplify<<<blocks, 256, 0, stream>>>(job.device_samples, job.size, *job.gain);
   HOSTSIDE_CHECK(cudaGetLastError());

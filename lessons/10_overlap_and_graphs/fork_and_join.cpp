@@ -1,5 +1,5 @@
-// Write a fork and a join. The branches need nothing from each other, so they should not stand in
-// one line, in a stream or in a graph that is captured from it.
+// Write a fork and a join. The branches do not depend on each other, so they must be able to
+// overlap. This must be true in ordinary streams, and also in a graph that is captured from them.
 //
 //                   +--> branch 0 --+
 //     earlier work -+--> branch 1 --+--> later work
@@ -20,16 +20,17 @@ using Branch = std::function<void(cudaStream_t stream)>;
 
 class Fork {
  public:
-  /// The Fork outlives every capture that it is used in.
+  /// You may assume that the Fork outlives every capture in which it is used.
   explicit Fork(std::size_t most_branches) : sides_(most_branches) {}
 
-  /// Calls each branch once. Their work comes after all that is in `stream` now, and before all
-  /// that is put there later, but no branch waits for another. The host does not wait at all.
+  /// Calls each branch once. The branches' work runs after all the work that is in `stream` now,
+  /// and before all the work that is queued there later. No branch waits for another branch. The
+  /// host does not wait at all.
   ///
-  /// If `stream` is under capture, the branches become part of its graph. This may be called any
-  /// number of times, each with up to `most_branches` branches.
+  /// If `stream` is under capture, the branches become part of its graph. This function may be
+  /// called any number of times. Each call has at most `most_branches` branches.
   void queue(cudaStream_t stream, const std::vector<Branch>& branches) {
-    // TODO: send each branch down a side stream, and bring it back (about 7 lines).
+    // TODO: the branches must be able to overlap each other (about 7 lines).
     for (const Branch& branch : branches) branch(stream);
   }
 

@@ -1,5 +1,6 @@
-// Mend this code. A simulation reads one buffer and writes the other, and then the two change
-// places. Since it was turned into a graph it is much faster, and never gets past its first step.
+// Fix this code. Each step of a simulation reads one buffer and writes another. Then the two
+// buffers are swapped. The step was changed into a graph, which made it much faster. But now the
+// simulation repeats its first step again and again.
 
 #include <cuda_runtime_api.h>
 
@@ -9,7 +10,8 @@
 
 #include "common/cuda/check.hpp"
 
-/// Queues kernels in `stream` that work out the state after `from` in `to`. It does not throw.
+/// Queues kernels in `stream` that read the state in `from`, and write the next state to `to`. It
+/// does not throw.
 using Step = std::function<void(const int* from, int* to, cudaStream_t stream)>;
 
 struct Destroy {
@@ -19,7 +21,8 @@ struct Destroy {
 using Graph = std::unique_ptr<CUgraph_st, Destroy>;
 using Executable = std::unique_ptr<CUgraphExec_st, Destroy>;
 
-/// Instantiating is slow. Do it at most twice until a step of another shape comes.
+/// Instantiating is slow. Instantiate at most twice at the start, and at most twice each time that
+/// the step's shape changes. (The shape is the kinds of nodes in a graph, and its edges.)
 class Stepper {
  public:
   Stepper(int* current, int* next, cudaStream_t stream, const Step& step)
@@ -27,22 +30,23 @@ class Stepper {
     set_step(step);
   }
 
-  /// Later calls of `advance` use this step. It may have the last one's shape with other values, or
-  /// another shape. Neither is an error, so neither leaves one in the last-error slot.
+  /// Later calls of `advance` use this step. It may have the same shape as the previous step, with
+  /// other values. It may also have another shape. Both cases are normal, so they must leave no
+  /// error in the last-error slot.
   void set_step(const Step& step) {
-    // Here, and not in advance, which is called far more often.
+    // Prepare here, because `advance` is called much more often.
     prepare(executable_, step, current_, next_);
   }
 
-  /// Queues one step in the stream, and does not wait for it. This is the fast path: one graph
-  /// launch, with no call of the step, no capture, no update and no instantiation.
+  /// Queues one step in the stream, and does not wait for it. This function must be fast: it makes
+  /// one graph launch. It does not call the step, and does not capture, update or instantiate.
   void advance() {
     HOSTSIDE_CHECK(cudaGraphLaunch(executable_.get(), stream_));
-    // TODO: the graph does not see this (about 3 lines, not all here).
+    // TODO: the next step must read what this step wrote (about 3 lines, not all of them here).
     std::swap(current_, next_);
   }
 
-  /// The buffer that holds the state once the queued steps have run.
+  /// The buffer that holds the state after the queued steps have run.
   [[nodiscard]] const int* current() const { return current_; }
 
  private:
@@ -53,7 +57,7 @@ class Stepper {
     HOSTSIDE_CHECK(cudaStreamEndCapture(stream_, &captured));
     const Graph graph(captured);
 
-    // TODO: if there is an executable graph already, try to update it instead (about 7 lines).
+    // TODO: a step that has only new values must not cause an instantiation (about 7 lines).
     cudaGraphExec_t fresh = nullptr;
     HOSTSIDE_CHECK(cudaGraphInstantiate(&fresh, graph.get(), 0));
     executable.reset(fresh);

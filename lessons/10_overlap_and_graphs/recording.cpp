@@ -11,30 +11,31 @@
 
 class Recording {
  public:
-  /// Calls `queue_work` once, and captures what it puts in `stream`. None of that runs yet. Other
-  /// threads go on using CUDA meanwhile, and may allocate memory.
+  /// Calls `queue_work` once, and captures the work that it queues in `stream`. None of that work
+  /// runs yet. During the capture, other threads may use CUDA, and may allocate memory.
   ///
-  /// If `queue_work` throws, its exception comes out of here. If the capture or the instantiation
-  /// fails, throws hostside::CudaError. Either way the stream works as before, and nothing leaks.
+  /// If `queue_work` throws, that same exception reaches the caller. If the capture or the
+  /// instantiation fails, throws hostside::CudaError. After any failure, the stream works as
+  /// before, and nothing leaks.
   ///
-  /// Advice: choose a mode that refuses a cudaMalloc in `queue_work`, since no replay repeats it.
-  /// Advice: if ending a spoiled capture fails, take that error out of the last-error slot.
+  /// Advice: a cudaMalloc in `queue_work` should fail, because no replay would repeat it.
+  /// Advice: if ending an invalidated capture fails, clear that error from the last-error slot.
   Recording(cudaStream_t stream, const std::function<void()>& queue_work) {
-    // TODO: capture this work, and make an executable graph of it (about 6 lines).
-    // TODO: end the capture even if this throws (about 7 lines).
+    // TODO: this work must not run now, but at each replay (about 6 lines).
+    // TODO: the stream must work as before, even if this call throws (about 7 lines).
     queue_work();
   }
 
   Recording(const Recording&) = delete;
   Recording& operator=(const Recording&) = delete;
 
-  /// Releases what it made.
+  /// Releases everything that the constructor created.
   ~Recording() {}
 
   /// Queues all the recorded work in `stream`, which may be any stream, and does not wait for it.
-  /// This is the fast path: one graph launch, with nothing to build first.
+  /// This function must be fast: it makes one graph launch, and builds nothing first.
   void replay(cudaStream_t stream) const {
-    // TODO: launch it here, and release it in the destructor (2 lines).
+    // TODO: this function and the destructor must do what their comments say (2 lines).
   }
 
  private:

@@ -1,5 +1,5 @@
-// Mend this code. It is meant only to queue work, and it has no call with "Synchronize" in its
-// name. Yet it returns only when the whole device is idle.
+// Fix this code. The function should only queue work, and it has no call with "Synchronize" in its
+// name. But it does not return until the whole device is idle.
 
 #include <cuda_runtime_api.h>
 
@@ -10,19 +10,20 @@
 #include "common/cuda/device_buffer.hpp"
 #include "common/cuda/event.hpp"
 
-/// Queues work on `scratch` in `stream`. It may throw, even after it has queued some.
+/// Queues work on `scratch` in `stream`. It may throw, even after it has queued some work.
 using Pass = std::function<void(int* scratch, cudaStream_t stream)>;
 
-// TODO: write an owner for memory that is taken and given back in stream order (about 15 lines).
+// TODO: the scratch memory needs an owner that never makes the host wait (about 15 lines).
 
 /// Runs `write` and then `read`, each in its own stream, on `count` ints of scratch memory.
 ///
-/// It only queues: the memory is taken and given back in stream order, and the host never waits.
-/// If a pass throws, the exception comes out, and the memory is still given back after the work
-/// that was queued. If there is not enough memory, throws hostside::CudaError and calls no pass.
+/// This function only queues work: the host never waits. The memory is allocated and freed in
+/// stream order. If a pass throws, the exception reaches the caller. The memory is then still
+/// freed, after the work that was queued. If there is not enough memory, throws hostside::CudaError
+/// and calls no pass.
 void queue_two_passes(std::size_t count, const Pass& write, cudaStream_t write_stream,
                       const Pass& read, cudaStream_t read_stream) {
-  // TODO: use your owner. Which stream should free the memory, at each point below? (2 lines)
+  // TODO: the free must come after every use, whichever line below throws (2 lines).
   hostside::DeviceBuffer<int> scratch(count);
   write(scratch.data(), write_stream);
 

@@ -109,31 +109,6 @@ TEST_CASE("08: two events have a time between them") {
   CHECK(milliseconds >= 0);
 }
 
-TEST_CASE("10: a graph is captured, replayed and updated") {
-  const hostside::Stream owner;
-  cudaStream_t stream = owner.get();
-  hostside::DeviceBuffer<int> value(1);
-  const auto fill = [&](int byte) { cudaMemsetAsync(value.data(), byte, sizeof(int), stream); };
-  const auto queue_the_work = [&](cudaStream_t) { fill(1); };
-
-  cudaGraph_t graph = nullptr;
-  HOSTSIDE_CHECK(cudaStreamBeginCapture(stream, cudaStreamCaptureModeThreadLocal));
-  queue_the_work(stream);
-  HOSTSIDE_CHECK(cudaStreamEndCapture(stream, &graph));
-
-  cudaGraphExec_t executable = nullptr;
-  HOSTSIDE_CHECK(cudaGraphInstantiate(&executable, graph, 0));
-  HOSTSIDE_CHECK(cudaGraphLaunch(executable, stream));
-  owner.synchronize();
-  CHECK(read_int(value.data()) == 0x01010101);
-
-  const hostside::Graph second = hostside::Graph::capture(stream, [&] { fill(2); });
-  cudaGraph_t new_graph = second.get();
-  cudaGraphExecUpdateResultInfo info{};
-  const cudaError_t status = cudaGraphExecUpdate(executable, new_graph, &info);
-  CHECK(status == cudaSuccess);
-}
-
 TEST_CASE("10: the library's graph takes new work") {
   const hostside::Stream stream;
   hostside::DeviceBuffer<int> value(1);

@@ -34,7 +34,8 @@ Mistake waited_for_the_device(const Where& at) {
   return {.rule = "waited-for-device",
           .message = "waited for queued work instead of returning",
           .why =
-              "This call must only queue its work. While the host waits, it cannot queue more work, so the device becomes idle.",
+              "This call must only queue its work. While the host waits, it cannot queue more "
+              "work, so the device becomes idle.",
           .at = at};
 }
 
@@ -47,7 +48,8 @@ void expect_nothing_escaped(std::size_t earlier) {
     expect(operation.kind == sim::Operation::Kind::marker,
            {.rule = "escaped-capture",
             .message = "this work was queued to run now, and not recorded in a graph",
-            .why = "A capture records only the work in its own streams. Other work runs once, now, and is missing from every replay.",
+            .why = "A capture records only the work in its own streams. Other work runs once, now, "
+                   "and is missing from every replay.",
             .at = operation});
   }
 }
@@ -55,11 +57,13 @@ void expect_nothing_escaped(std::size_t earlier) {
 void expect_kernels_from_graph() {
   if (!can_check("that the kernels are launched as a graph")) return;
   for (const sim::Operation& kernel : answer_operations(sim::Operation::Kind::kernel)) {
-    expect(kernel.from_graph,
-           {.rule = "not-from-graph",
-            .message = "a kernel was launched by itself here, and not as part of a graph",
-            .why = "Each launch costs the host some microseconds. A whole graph needs only one launch.",
-            .at = kernel});
+    expect(
+        kernel.from_graph,
+        {.rule = "not-from-graph",
+         .message = "a kernel was launched by itself here, and not as part of a graph",
+         .why =
+             "Each launch costs the host some microseconds. A whole graph needs only one launch.",
+         .at = kernel});
   }
 }
 
@@ -68,12 +72,13 @@ void expect_graph_held(std::size_t earlier, const char* call) {
   settle();
   const auto kernels = answer_operations(sim::Operation::Kind::kernel);
   for (std::size_t i = earlier; i < kernels.size(); ++i) {
-    expect(
-        !kernels[i].finished,
-        {.rule = "wrong-stream",
-         .message = fmt::format("the graph did not wait for earlier work in the stream that {} must use", call),
-         .why = "A graph does not remember the stream from which it was captured. It runs in the stream that you give to the launch.",
-         .at = last_call({"cuGraphLaunch"}, call)});
+    expect(!kernels[i].finished,
+           {.rule = "wrong-stream",
+            .message = fmt::format(
+                "the graph did not wait for earlier work in the stream that {} must use", call),
+            .why = "A graph does not remember the stream from which it was captured. It runs in "
+                   "the stream that you give to the launch.",
+            .at = last_call({"cuGraphLaunch"}, call)});
   }
 }
 
@@ -93,7 +98,8 @@ CUgraphExec capture_answer(CUstream stream, const std::function<void()>& queue_w
   expect(error.empty() && ended == CUDA_SUCCESS,
          {.rule = "capture-spoiled",
           .message = "the capture failed with " + (error.empty() ? name_of(ended) : error),
-          .why = "Captured work is not running. So the host cannot wait for it or query it, and it cannot be ordered with work outside the graph.",
+          .why = "Captured work is not running. So the host cannot wait for it or query it, and it "
+                 "cannot be ordered with work outside the graph.",
           .at = first_failed_call(at)});
   CUgraphExec executable = nullptr;
   must(cuGraphInstantiate(&executable, graph, 0));

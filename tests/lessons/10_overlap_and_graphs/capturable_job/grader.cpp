@@ -52,7 +52,8 @@ void expect_replays_follow_samples(const Calls& calls, unsigned stream_flags) {
            {.rule = "wrong-result",
             .message =
                 fmt::format("replay {} gave a total of {}, not {}", round, total, total_of(arrays)),
-            .why = "A replay runs only the nodes of the graph. Your host code does not run again. Device memory still has the values from the previous replay.",
+            .why = "A replay runs only the nodes of the graph. Your host code does not run again. "
+                   "Device memory still has the values from the previous replay.",
             .at = "queue_job"});
   }
 }
@@ -78,13 +79,15 @@ GRADE(capturable_job, "uses the gain of each replay", "what-a-graph-remembers") 
   for (const int gain : {random_between(2, 9), 0, random_between(-9, -2)}) {
     *arrays.gain = gain;
     const int total = replay(graph, arrays, stream);
-    expect(total == total_of(arrays),
-           {.rule = "frozen-argument",
-            .message = fmt::format(
-                "the gain was {} at the capture and {} at a replay, which gave {}, not {}",
-                captured_gain, *arrays.gain, total, total_of(arrays)),
-            .why = "Your host code ran once, during the capture. A kernel's arguments keep the values that they had then. Only values that the device reads from memory can change.",
-            .at = "queue_job"});
+    expect(
+        total == total_of(arrays),
+        {.rule = "frozen-argument",
+         .message =
+             fmt::format("the gain was {} at the capture and {} at a replay, which gave {}, not {}",
+                         captured_gain, *arrays.gain, total, total_of(arrays)),
+         .why = "Your host code ran once, during the capture. A kernel's arguments keep the values "
+                "that they had then. Only values that the device reads from memory can change.",
+         .at = "queue_job"});
   }
 }
 
@@ -108,7 +111,8 @@ GRADE(capturable_job, "still works with no capture, and does not wait", "what-a-
   }
 }
 
-GRADE(capturable_job, "gives the right totals for two jobs in two streams", "what-a-graph-remembers") {
+GRADE(capturable_job, "gives the right totals for two jobs in two streams",
+      "what-a-graph-remembers") {
   use_primary_context();
   const std::array jobs{new_arrays(), new_arrays()};
   const std::array streams{new_stream(), new_stream()};

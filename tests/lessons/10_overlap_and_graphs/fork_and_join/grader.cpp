@@ -58,7 +58,8 @@ void expect_branches_overlap() {
       expect(simulator().could_overlap(kernels[earlier].id, kernels[later].id),
              {.rule = "branches-in-line",
               .message = fmt::format("branch {} can never overlap branch {}", later, earlier),
-              .why = "An operation runs after all earlier work in its stream, and after all work that the stream has waited for. A captured graph has exactly the same order.",
+              .why = "An operation runs after all earlier work in its stream, and after all work "
+                     "that the stream has waited for. A captured graph has exactly the same order.",
               .at = kernels[later]});
     }
   }

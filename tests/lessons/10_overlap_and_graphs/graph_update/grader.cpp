@@ -37,11 +37,11 @@ class Simulation {
     split_ = split;
     step_ = std::move(step);
     const std::string error = error_of([&] { calls_.set_step(stepper_, work()); });
-    expect(error.empty(),
-           {.rule = "step-refused",
-            .message = "set_step threw " + error,
-            .why = "An update can change values, but not the shape. If CUDA refuses the update, you can still instantiate the new graph.",
-            .at = last_call({"cuGraphExecUpdate"}, "set_step")});
+    expect(error.empty(), {.rule = "step-refused",
+                           .message = "set_step threw " + error,
+                           .why = "An update can change values, but not the shape. If CUDA refuses "
+                                  "the update, you can still instantiate the new graph.",
+                           .at = last_call({"cuGraphExecUpdate"}, "set_step")});
   }
 
   void advance(int steps) {
@@ -102,7 +102,8 @@ Mistake stale_pointers(int steps) {
   return {.rule = "stale-pointers",
           .message = fmt::format("the state is wrong after step {}", steps),
           .why =
-              "A graph stores the addresses that its kernels were given during the capture. Swapping your own pointers later does not change the graph.",
+              "A graph stores the addresses that its kernels were given during the capture. "
+              "Swapping your own pointers later does not change the graph.",
           .at = last_call({"cuGraphLaunch"}, "advance")};
 }
 
@@ -132,13 +133,15 @@ void expect_only_a_launch(Simulation& simulation) {
   expect(simulation.step_calls() == step_calls_before,
          {.rule = "step-called-in-advance",
           .message = "advance called the step",
-          .why = "A capture makes one call for each kernel, so it costs much of the time that the graph saves. set_step already knows both orders of the buffers.",
+          .why = "A capture makes one call for each kernel, so it costs much of the time that the "
+                 "graph saves. set_step already knows both orders of the buffers.",
           .at = "advance"});
   if (!sees_calls) return;
   if (const auto work = graph_work(); work.size() > work_before) {
     reject({.rule = "graph-changed-in-advance",
             .message = "advance called " + work.back().made_by,
-            .why = "advance is called much more often than set_step. So the executable graph must be ready before advance is called.",
+            .why = "advance is called much more often than set_step. So the executable graph must "
+                   "be ready before advance is called.",
             .at = work.back()});
   }
   const std::size_t made = launches() - launches_before;
@@ -228,7 +231,8 @@ GRADE(graph_update, "accepts a step of another shape", "changing-a-graph") {
     expect(left == cudaSuccess,
            {.rule = "stale-last-error",
             .message = "left " + name_of(left) + " in the last-error slot",
-            .why = "A runtime call that fails also sets the slot. If you handle the failure but do not clear the slot, the check after the next launch reports it.",
+            .why = "A runtime call that fails also sets the slot. If you handle the failure but do "
+                   "not clear the slot, the check after the next launch reports it.",
             .at = last_call({"cuGraphExecUpdate"}, "set_step")});
   }
   simulation.drop();

@@ -54,12 +54,13 @@ std::size_t some_chunk_size() { return random_between(130, 250); }
 void expect_chunks(const Run& run, std::size_t chunk_size) {
   std::vector<std::size_t> sizes(run.count / chunk_size, chunk_size);
   if (run.count % chunk_size != 0) sizes.push_back(run.count % chunk_size);
-  expect_values(run.sizes, sizes,
-                {.rule = "wrong-chunks",
-                 .message = fmt::format("for {} ints in chunks of {}, process got the wrong sizes",
-                                        run.count, chunk_size),
-                 .why = "Every element must be processed once. The last chunk has the elements that remain.",
-                 .at = "run"});
+  expect_values(
+      run.sizes, sizes,
+      {.rule = "wrong-chunks",
+       .message = fmt::format("for {} ints in chunks of {}, process got the wrong sizes", run.count,
+                              chunk_size),
+       .why = "Every element must be processed once. The last chunk has the elements that remain.",
+       .at = "run"});
 }
 
 /// The copy whose source or destination, as `end` chooses, contains `host`.
@@ -68,11 +69,11 @@ sim::Operation copy_of(const int* host, std::uintptr_t sim::Operation::* end) {
   for (const sim::Operation& copy : answer_operations(Kind::copy)) {
     if (address - copy.*end < copy.bytes) return copy;
   }
-  reject(
-      {.rule = "chunk-not-copied",
-       .message = "a chunk was not copied directly from input and directly to output",
-       .why = "A copy can overlap a kernel only if its host memory is pinned. Both arrays are already pinned, so they need no staging buffer.",
-       .at = "run"});
+  reject({.rule = "chunk-not-copied",
+          .message = "a chunk was not copied directly from input and directly to output",
+          .why = "A copy can overlap a kernel only if its host memory is pinned. Both arrays are "
+                 "already pinned, so they need no staging buffer.",
+          .at = "run"});
 }
 
 struct Stage {
@@ -106,15 +107,16 @@ GRADE(pipeline, "processes every element, for arrays of any length", "three-engi
         expect_like_reference(result, run.through(reference(), model), run.expected(chunk),
                               {.rule = "wrong-result",
                                .message = "the output is wrong",
-                               .why = "`process` must get the chunks in order. Each chunk must then be copied to its own place in the output.",
+                               .why = "`process` must get the chunks in order. Each chunk must "
+                                      "then be copied to its own place in the output.",
                                .at = "run"});
       }
     }
   });
 }
 
-GRADE(pipeline, "lets an upload, a kernel and a download overlap",
-      "three-engines-one-pipeline", "[sim]") {
+GRADE(pipeline, "lets an upload, a kernel and a download overlap", "three-engines-one-pipeline",
+      "[sim]") {
   constexpr std::size_t chunks = 13;
   use_primary_context();
   const std::size_t chunk = some_chunk_size();
@@ -134,11 +136,14 @@ GRADE(pipeline, "lets an upload, a kernel and a download overlap",
   }
 
   const char* const in_line =
-      "Two operations can overlap only if nothing orders them. A shared stream orders them. So does an event, and so does a wait on the host between the two calls.";
+      "Two operations can overlap only if nothing orders them. A shared stream orders them. So "
+      "does an event, and so does a wait on the host between the two calls.";
   const char* const too_shallow =
-      "The three stages work on three different chunks. If chunk 2 must wait for the buffer or the stream of chunk 0, one engine is idle.";
+      "The three stages work on three different chunks. If chunk 2 must wait for the buffer or the "
+      "stream of chunk 0, one engine is idle.";
   const char* const drains =
-      "The first chunks overlap, but this later chunk waits for too much. A chunk should wait only until its own buffer is free.";
+      "The first chunks overlap, but this later chunk waits for too much. A chunk should wait only "
+      "until its own buffer is free.";
   for (std::size_t i = 0; i + 2 < chunks; ++i) {
     const char* const rule = i == 0 ? "stages-cannot-overlap" : "pipeline-drains";
     expect_overlap(kernels[i + 1], uploads[i + 2], rule, i == 0 ? in_line : drains);

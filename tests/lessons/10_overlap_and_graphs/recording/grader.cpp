@@ -71,12 +71,14 @@ void expect_clean_failure(const Chain& chain, const Calls& calls, const std::str
   expect(status == CU_STREAM_CAPTURE_STATUS_NONE,
          {.rule = "capture-never-ended",
           .message = "the stream was still under this capture after " + failure,
-          .why = "No work in the stream runs until the capture is ended. A capture that has failed must also be ended.",
+          .why = "No work in the stream runs until the capture is ended. A capture that has failed "
+                 "must also be ended.",
           .at = last_call({"cuStreamBeginCapture"}, "Recording")});
-  expect(!error.empty(), {.rule = "error-swallowed",
-                          .message = "threw nothing when " + failure,
-                          .why = "If you do not throw, the caller believes that the work was recorded.",
-                          .at = "Recording"});
+  expect(!error.empty(),
+         {.rule = "error-swallowed",
+          .message = "threw nothing when " + failure,
+          .why = "If you do not throw, the caller believes that the work was recorded.",
+          .at = "Recording"});
   // error_of puts any other exception's text in quotes.
   expect(!expected.empty() || !error.starts_with('"'),
          {.rule = "error-swallowed",
@@ -85,7 +87,8 @@ void expect_clean_failure(const Chain& chain, const Calls& calls, const std::str
   expect(expected.empty() || error == expected,
          {.rule = "first-error-lost",
           .message = fmt::format("threw {} and not {} when {}", error, expected, failure),
-          .why = "Ending an invalidated capture also fails. That error says only that something failed earlier. The caller needs the first error.",
+          .why = "Ending an invalidated capture also fails. That error says only that something "
+                 "failed earlier. The caller needs the first error.",
           .at = last_call({"cuStreamEndCapture"}, "Recording")});
   expect_no_leaks("after " + failure);
 }
@@ -131,11 +134,11 @@ GRADE(recording, "replays in any stream, with one launch and no wait", "capture-
 
     if (can_check("that a replay only launches")) {
       const std::vector<sim::Call> after = instantiations();
-      expect(after.size() == before,
-             {.rule = "instantiated-again",
-              .message = "a replay instantiated a graph",
-              .why = "Instantiating is slow. A graph saves time only if it is instantiated once and launched often.",
-              .at = after.empty() ? Where("replay") : Where(after.back())});
+      expect(after.size() == before, {.rule = "instantiated-again",
+                                      .message = "a replay instantiated a graph",
+                                      .why = "Instantiating is slow. A graph saves time only if it "
+                                             "is instantiated once and launched often.",
+                                      .at = after.empty() ? Where("replay") : Where(after.back())});
     }
     expect_graph_held(earlier, "replay");
     gate.open();
@@ -166,8 +169,8 @@ GRADE(recording, "ends the capture after every kind of failure", "a-capture-must
   expect_clean_failure(
       chain, answer(), "the work threw something that is not a std::exception",
       [] { throw WorkError{}; }, "WorkError");
-  expect_clean_failure(chain, answer(), "the work invalidated the capture and threw", spoils_and_throws,
-                       "cudaErrorStreamCaptureUnsupported");
+  expect_clean_failure(chain, answer(), "the work invalidated the capture and threw",
+                       spoils_and_throws, "cudaErrorStreamCaptureUnsupported");
   expect_clean_failure(chain, answer(), "the work invalidated the capture", spoils, "");
 
   answer().replay(chain.record(answer()), chain.stream);
@@ -214,11 +217,12 @@ GRADE(recording, "lets other threads allocate during the capture", "a-capture-mu
       std::thread(allocate).join();
     });
   });
-  expect(allocated == CUDA_SUCCESS && error.empty(),
-         {.rule = "capture-binds-other-threads",
-          .message = "during this capture, another thread's allocation gave " + name_of(allocated),
-          .why = "The mode of a capture decides which threads must not make calls such as cudaMalloc.",
-          .at = last_call({"cuStreamBeginCapture"}, "Recording")});
+  expect(
+      allocated == CUDA_SUCCESS && error.empty(),
+      {.rule = "capture-binds-other-threads",
+       .message = "during this capture, another thread's allocation gave " + name_of(allocated),
+       .why = "The mode of a capture decides which threads must not make calls such as cudaMalloc.",
+       .at = last_call({"cuStreamBeginCapture"}, "Recording")});
 }
 
 }  // namespace hostside::grading::recording_grader

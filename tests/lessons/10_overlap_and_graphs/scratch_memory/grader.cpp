@@ -46,15 +46,16 @@ struct Job {
   mutable bool has_read = false;
 };
 
-/// Queues the job with both streams held, and gives what that threw. The streams are released one at
-/// a time, so that a free which can run too early really does.
+/// Queues the job with both streams held, and gives what that threw. The streams are released one
+/// at a time, so that a free which can run too early really does.
 std::string queue_while_held(const Job& job, const Calls& calls, Throws throws) {
   StreamGate write_gate(job.write_stream);
   StreamGate read_gate(job.read_stream);
   std::string error = error_of([&] { job.queue(calls, throws); });
   Mistake waited = waited_for_the_device("queue_two_passes");
   waited.why =
-      "cudaFree waits until the whole device is idle. Synchronising a stream waits until that stream is idle. Here the free must be queued, like the work before it.";
+      "cudaFree waits until the whole device is idle. Synchronising a stream waits until that "
+      "stream is idle. Here the free must be queued, like the work before it.";
   write_gate.expect_nobody_waited(waited);
   read_gate.expect_nobody_waited(waited);
 
@@ -93,7 +94,8 @@ GRADE(scratch_memory, "queues both passes and the free, and waits for nothing",
   expect(!answer_operations(sim::Operation::Kind::allocate).empty(),
          {.rule = "not-stream-ordered",
           .message = "did not allocate the memory in stream order",
-          .why = "A stream-ordered allocation can reuse memory whose free is still queued. cudaMalloc must ask the driver for new memory every time.",
+          .why = "A stream-ordered allocation can reuse memory whose free is still queued. "
+                 "cudaMalloc must ask the driver for new memory every time.",
           .at = last_call({"cuMemAlloc"}, "queue_two_passes")});
 }
 
@@ -134,16 +136,18 @@ GRADE(scratch_memory, "reports that there is too little memory", "memory-in-stre
   const auto pass = [&](int*, cudaStream_t) { called = true; };
   const std::string error = error_of(
       [&] { answer().queue(std::size_t{1} << 44, pass, new_stream(), pass, new_stream()); });
-  expect(!called && (error == "cudaErrorMemoryAllocation" || error == "CUDA_ERROR_OUT_OF_MEMORY"),
-         {.rule = "error-ignored",
-          .message = "did not stop with an out-of-memory error when it was asked for 64 TiB",
-          .why = "The allocation is queued, but the call reports at once whether there is enough memory.",
-          .at = last_call({"cuMemAllocAsync"}, "queue_two_passes")});
+  expect(
+      !called && (error == "cudaErrorMemoryAllocation" || error == "CUDA_ERROR_OUT_OF_MEMORY"),
+      {.rule = "error-ignored",
+       .message = "did not stop with an out-of-memory error when it was asked for 64 TiB",
+       .why =
+           "The allocation is queued, but the call reports at once whether there is enough memory.",
+       .at = last_call({"cuMemAllocAsync"}, "queue_two_passes")});
   expect_no_leaks("after the allocation failed");
 }
 
-GRADE(scratch_memory, "frees the memory after its uses when a CUDA call fails", "memory-in-stream-order",
-      "[sim]") {
+GRADE(scratch_memory, "frees the memory after its uses when a CUDA call fails",
+      "memory-in-stream-order", "[sim]") {
   use_primary_context();
   const std::vector<std::string> ordering_calls{"cuEventCreate", "cuEventRecord",
                                                 "cuEventRecordWithFlags", "cuStreamWaitEvent"};
@@ -164,7 +168,8 @@ GRADE(scratch_memory, "frees the memory after its uses when a CUDA call fails", 
   }
 }
 
-GRADE(scratch_memory, "does not end the process when the free fails", "memory-in-stream-order", "[sim]") {
+GRADE(scratch_memory, "does not end the process when the free fails", "memory-in-stream-order",
+      "[sim]") {
   use_primary_context();
   const Job job;
   // Any exception may come out, but the process must not end.
