@@ -147,17 +147,19 @@ __global__ void motion(const Pixel* from, Pixel* to, Size size, Pixel* previous)
   previous[i] = from[i];
 }
 
-enum class Filter { blur, edges, stretch, motion };
+void require(bool holds, const std::string& problem) {
+  if (!holds) throw std::runtime_error(problem);
+}
 
 /// The filters, with the device memory that they need. All frames share that memory, so the work
 /// for one frame must finish before the work for the next frame starts.
 class FilterChain {
  public:
-  FilterChain(const std::vector<Filter>& filters, Size size)
+  FilterChain(const std::vector<std::string>& filters, Size size)
       : filters_(filters), size_(size), previous_(filters.size()) {
     for (auto& image : between_) image = hostside::DeviceBuffer<Pixel>(size.pixels());
     for (std::size_t i = 0; i < filters.size(); ++i) {
-      if (filters[i] != Filter::motion) continue;
+      if (filters[i] != "motion") continue;
       previous_[i] = hostside::DeviceBuffer<Pixel>(size.pixels());
       previous_[i].zero();
     }
@@ -175,23 +177,24 @@ class FilterChain {
  private:
   void queue_filter(std::size_t index, const Pixel* from, Pixel* to, cudaStream_t stream) {
     const int blocks = (size_.pixels() + block_size - 1) / block_size;
-    switch (filters_[index]) {
-      case Filter::blur: blur<<<blocks, block_size, 0, stream>>>(from, to, size_); break;
-      case Filter::edges: edges<<<blocks, block_size, 0, stream>>>(from, to, size_); break;
-      case Filter::stretch:
-        // The range stays on the device, because a graph cannot stop and ask the host.
-        HOSTSIDE_CHECK(cudaMemsetAsync(range_.data(), 0, range_.bytes(), stream));
-        find_range<<<blocks, block_size, 0, stream>>>(from, size_, range_.data());
-        stretch<<<blocks, block_size, 0, stream>>>(from, to, size_, range_.data());
-        break;
-      case Filter::motion:
-        motion<<<blocks, block_size, 0, stream>>>(from, to, size_, previous_[index].data());
-        break;
+    const std::string& name = filters_[index];
+    if (name == "blur") {
+      blur<<<blocks, block_size, 0, stream>>>(from, to, size_);
+    } else if (name == "edges") {
+      edges<<<blocks, block_size, 0, stream>>>(from, to, size_);
+    } else if (name == "stretch") {
+      // The range stays on the device, because a graph cannot stop and ask the host.
+      HOSTSIDE_CHECK(cudaMemsetAsync(range_.data(), 0, range_.bytes(), stream));
+      find_range<<<blocks, block_size, 0, stream>>>(from, size_, range_.data());
+      stretch<<<blocks, block_size, 0, stream>>>(from, to, size_, range_.data());
+    } else {
+      require(name == "motion", "unknown filter: " + name);
+      motion<<<blocks, block_size, 0, stream>>>(from, to, size_, previous_[index].data());
     }
     HOSTSIDE_CHECK(cudaGetLastError());
   }
 
-  std::vector<Filter> filters_;
+  std::vector<std::string> filters_;
   Size size_;
   std::vector<hostside::DeviceBuffer<Pixel>> previous_;
   std::array<hostside::DeviceBuffer<Pixel>, 2> between_;
@@ -215,7 +218,7 @@ class FramePipeline {
  public:
   static constexpr std::size_t slot_count = 4;
 
-  FramePipeline(const std::vector<Filter>& filters, Size size, std::size_t frame_bytes)
+  FramePipeline(const std::vector<std::string>& filters, Size size, std::size_t frame_bytes)
       : chain_(filters, size) {
     for (Slot& slot : slots_) {
       slot.staging = hostside::PinnedBuffer<char>(frame_bytes);
@@ -257,23 +260,11 @@ class FramePipeline {
   std::array<Slot, slot_count> slots_;
 };
 
-void require(bool holds, const std::string& problem) {
-  if (!holds) throw std::runtime_error(problem);
-}
-
 int parse_number(const std::string& text) {
   int number = 0;
   const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
   require(error == std::errc() && end == text.data() + text.size(), "not a number: " + text);
   return number;
-}
-
-Filter parse_filter(const std::string& name) {
-  if (name == "blur") return Filter::blur;
-  if (name == "edges") return Filter::edges;
-  if (name == "stretch") return Filter::stretch;
-  require(name == "motion", "unknown filter: " + name);
-  return Filter::motion;
 }
 
 struct Header {
@@ -343,8 +334,7 @@ void run(std::vector<std::string> arguments) {
     arguments.erase(arguments.begin(), arguments.begin() + 2);
   }
   require(arguments.size() >= 3, "usage: [--device N] INPUT OUTPUT FILTER [FILTER...]");
-  std::vector<Filter> filters;
-  for (std::size_t i = 2; i < arguments.size(); ++i) filters.push_back(parse_filter(arguments[i]));
+  const std::vector<std::string> filters(arguments.begin() + 2, arguments.end());
 
   std::ifstream input(arguments[0], std::ios::binary);
   require(input.is_open(), "cannot open " + arguments[0]);
@@ -364,13 +354,11 @@ void run(std::vector<std::string> arguments) {
   std::cout << "frames: " << frames << '\n';
 }
 
-int main(int argc, char** argv) {
-  try {
-    run({argv + 1, argv + argc});
-    return 0;
-  } catch (const std::exception& error) {
-    std::cerr << "video_filter: " << error.what() << '\n';
-    return 1;
-  }
+int main(int argc, char** argv) try {
+  run({argv + 1, argv + argc});
+  return 0;
+} catch (const std::exception& error) {
+  std::cerr << "video_filter: " << error.what() << '\n';
+  return 1;
 }
 #endif
