@@ -1,4 +1,4 @@
-// Which of these six calls succeed? Decide, then run:
+// Which of these six calls succeed? Write down your answer, and then run:
 //
 //     ./course run lessons/01_init/predict.cpp
 

@@ -1,5 +1,5 @@
-// List the GPUs of whatever machine the program finds itself on: one with several, one with none,
-// or one whose driver is broken.
+// List the GPUs of the machine that runs the program. The machine may have several GPUs, no GPU,
+// or a broken driver.
 
 #include <cuda.h>
 
@@ -35,8 +35,8 @@ CUresult list_devices(std::vector<DeviceInfo>& devices) {
   devices.clear();
 
 #ifdef STARTER
-  // TODO: this works only if somebody else has started the driver and nothing goes wrong. Make it
-  // keep all three promises above (about 6 more lines).
+  // TODO: this code works only in the easiest case. Make all three points above true (about 6 more
+  // lines).
   int count = 0;
   cuDeviceGetCount(&count);
 
@@ -45,7 +45,7 @@ CUresult list_devices(std::vector<DeviceInfo>& devices) {
     describe_device(ordinal, devices[ordinal]);
   }
 #else
-  // With no GPU it is cuInit that fails: there is never a count of zero to read.
+  // With no GPU, cuInit fails. cuDeviceGetCount never gives a count of zero.
   CUresult status = cuInit(0);
   if (status == CUDA_ERROR_NO_DEVICE) return CUDA_SUCCESS;
   if (status != CUDA_SUCCESS) return status;
@@ -54,7 +54,7 @@ CUresult list_devices(std::vector<DeviceInfo>& devices) {
   status = cuDeviceGetCount(&count);
   if (status != CUDA_SUCCESS) return status;
 
-  // Built on the side, so that a failure half way leaves the caller's list empty.
+  // We fill a separate list, so that the caller's list stays empty if a later call fails.
   std::vector<DeviceInfo> found(count);
   for (int ordinal = 0; ordinal < count; ++ordinal) {
     const CUresult described = describe_device(ordinal, found[ordinal]);

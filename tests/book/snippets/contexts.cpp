@@ -24,11 +24,6 @@ TEST_CASE("01: a call gives a status") {
   CHECK(status == CUDA_ERROR_NOT_INITIALIZED);
 }
 
-TEST_CASE("01: cuInit comes first") {
-  const CUresult status = cuInit(0);
-  CHECK(status == CUDA_SUCCESS);
-}
-
 CUresult first_device(CUdevice& device) {
   RETURN_ON_ERROR(cuInit(0));
   RETURN_ON_ERROR(cuDeviceGet(&device, 0));

@@ -60,7 +60,7 @@ void expect_choice(const Calls& answer, const Calls& reference, Pair need, const
   expect(status == CUDA_SUCCESS,
          {.rule = "wrong-status",
           .message = fmt::format("returned {} when asked for {}", name_of(status), text_of(need)),
-          .why = "No call had to fail. Finding no suitable device is an answer, not an error.",
+          .why = "No CUDA call had to fail here. It is not an error if no device is new enough.",
           .at = "choose_device"});
 
   const std::vector<Pair> devices = installed_devices();
@@ -71,7 +71,7 @@ void expect_choice(const Calls& answer, const Calls& reference, Pair need, const
   std::string machine;
   for (const Pair device : devices) machine += (machine.empty() ? "" : ", ") + text_of(device);
   expect(chosen == expected, {.rule = rule,
-                              .message = fmt::format("asked for {} among [{}], chose {} and not {}",
+                              .message = fmt::format("for a need of {} and the devices [{}], chose {}, not {}",
                                                      text_of(need), machine, chosen, expected),
                               .why = why,
                               .at = "choose_device"});
@@ -84,8 +84,8 @@ void expect_newest(const Calls& answer, const Calls& reference, const std::vecto
   needs.insert(needs.end(), real_capabilities.rbegin(), real_capabilities.rend());
   for (const Pair need : needs) {
     expect_choice(answer, reference, need, "not-the-newest",
-                  "Ordinals are not in order of age, so any device could be the newest. If even "
-                  "that one is too old, the choice is -1.");
+                  "Ordinals are not sorted by compute capability, so any device can be the newest. "
+                  "If the newest device is too old, the choice is -1.");
   }
 }
 
@@ -94,13 +94,13 @@ void expect_failure_passed_on(CUresult returned, CUresult status, const std::str
          {.rule = "error-ignored",
           .message =
               fmt::format("returned {} after {} gave {}", name_of(returned), call, name_of(status)),
-          .why = "After a failed call its outputs mean nothing, and only its own status says why.",
+          .why = "The results of a failed call are not valid. Your caller needs its status.",
           .at = "choose_device"});
 }
 
 }  // namespace
 
-GRADE(choose_device, "orders compute capabilities", "compute-capability") {
+GRADE(choose_device, "compares compute capabilities", "compute-capability") {
   for (const Pair have : real_capabilities) {
     for (const Pair need : real_capabilities) {
       const bool expected = reference().at_least(have, need);
@@ -109,8 +109,8 @@ GRADE(choose_device, "orders compute capabilities", "compute-capability") {
              {.rule = "capability-order",
               .message = fmt::format("says that {} is {}at least {}", text_of(have),
                                      expected ? "not " : "", text_of(need)),
-              .why = "A capability is one version in two parts, and minor numbers start again "
-                     "with each major number.",
+              .why = "A compute capability is one value with two parts. The minor numbers start "
+                     "again with each major number.",
               .at = "at_least"});
     }
   }
@@ -133,29 +133,29 @@ GRADE(choose_device, "chooses the last device if it is the newest", "compute-cap
   expect_newest(answer(), reference(), {{8, 6}, {7, 5}, {8, 0}, {8, 9}});
 }
 
-GRADE(choose_device, "takes the lowest ordinal among equals", "compute-capability", "[sim]") {
+GRADE(choose_device, "chooses the lowest ordinal of equal devices", "compute-capability", "[sim]") {
   const Pair twin{8, random_between(6, 9)};
   install({{8, 0}, twin, twin, {7, 5}});
   expect_choice(answer(), reference(), {7, 0}, "tie-broken-wrongly",
-                "A device replaces the best so far if it is newer, even by the minor number alone, "
-                "and not if it is only as new.");
+                "A newer device replaces the best device so far, even if only its minor number is "
+                "higher. An equally new device does not replace it.");
 }
 
-GRADE(choose_device, "accepts and refuses this machine's own devices", "compute-capability") {
+GRADE(choose_device, "chooses a device only if it is new enough", "compute-capability") {
   for (const Pair need : {Pair{5, 9}, Pair{99, 0}}) {
     expect_choice(answer(), reference(), need, "wrong-result",
-                  "A device will do only if it is at least as new as was asked for.");
+                  "A device may be chosen only if its compute capability is at least `need`.");
   }
 }
 
-GRADE(choose_device, "passes on a failure to start", "every-call-returns-a-status") {
+GRADE(choose_device, "returns the error if the driver does not start", "every-call-returns-a-status") {
   hide_all_devices();
   int chosen = -2;
   expect_failure_passed_on(answer().choose({7, 0}, chosen), CUDA_ERROR_NO_DEVICE,
                            "starting the driver");
 }
 
-GRADE(choose_device, "passes on a failure of any later call", "every-call-returns-a-status",
+GRADE(choose_device, "returns the error of any later call", "every-call-returns-a-status",
       "[sim]") {
   install({{7, 5}, {9, 0}, {8, 6}});
   const CUresult status = CUDA_ERROR_NOT_PERMITTED;

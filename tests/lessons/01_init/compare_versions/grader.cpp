@@ -31,21 +31,22 @@ void expect_reading(const Reading& reading, const Reading& expected) {
   expect(reading.status == CUDA_SUCCESS,
          {.rule = "version-needs-no-gpu",
           .message = fmt::format("returned {}", name_of(reading.status)),
-          .why = "The driver tells its version before it has started, and even if it cannot start.",
+          .why = "You can ask for the driver's version before the driver has started, and even if "
+ "it cannot start.",
           .at = "read_versions"});
   expect(reading.driver == expected.driver,
          {.rule = "wrong-driver-version",
           .message = fmt::format("says that the driver supports CUDA {}, but it supports {}",
                                  text_of(reading.driver), text_of(expected.driver)),
-          .why = "The driver belongs to the machine on which the program runs, so no header can "
-                 "know its version. It has to be asked.",
+          .why = "The driver belongs to the machine that runs the program, so no header contains "
+                 "its version. The program must ask the driver.",
           .at = "read_versions"});
   expect(reading.toolkit == expected.toolkit,
          {.rule = "wrong-toolkit-version",
           .message = fmt::format("says that the toolkit is CUDA {}, but it is {}",
                                  text_of(reading.toolkit), text_of(expected.toolkit)),
-          .why = "The toolkit's version is fixed when the file is compiled, and cuda.h states it. "
-                 "The driver knows nothing about it.",
+          .why = "The toolkit's version is fixed when the file is compiled, and cuda.h contains "
+                 "it. The driver does not know the toolkit's version.",
           .at = "read_versions"});
 }
 
@@ -63,7 +64,7 @@ GRADE(compare_versions, "unpacks a version number", "two-version-numbers") {
   }
 }
 
-GRADE(compare_versions, "tells the driver's version from the toolkit's", "two-version-numbers",
+GRADE(compare_versions, "reads a driver that is newer than the toolkit", "two-version-numbers",
       "[sim]") {
   const Pair newer{CUDA_VERSION / 1000 + 1, random_between(1, 8)};
   simulator().set_driver_version(number_of(newer));
@@ -77,7 +78,7 @@ GRADE(compare_versions, "reads both versions when there is no GPU", "what-must-c
   expect_reading(reading, reference().read());
 }
 
-GRADE(compare_versions, "passes on a failure", "every-call-returns-a-status", "[sim]") {
+GRADE(compare_versions, "returns the error of a failed call", "every-call-returns-a-status", "[sim]") {
   const InjectedFailure failure({"cuDriverGetVersion"}, InjectedFailure::every_time,
                                 CUDA_ERROR_STUB_LIBRARY);
   const CUresult status = answer().read().status;
@@ -85,11 +86,11 @@ GRADE(compare_versions, "passes on a failure", "every-call-returns-a-status", "[
          {.rule = "error-ignored",
           .message = fmt::format("returned {} when the driver's version could not be read",
                                  name_of(status)),
-          .why = "After a failed call its outputs mean nothing.",
+          .why = "The results of a failed call are not valid. Your caller needs its status.",
           .at = "read_versions"});
 }
 
-GRADE(compare_versions, "knows which drivers run which toolkits", "two-version-numbers") {
+GRADE(compare_versions, "decides whether a driver supports a toolkit", "two-version-numbers") {
   const std::vector<Pair> versions = some_versions();
   for (const Pair driver : versions) {
     for (const Pair toolkit : versions) {
@@ -101,8 +102,8 @@ GRADE(compare_versions, "knows which drivers run which toolkits", "two-version-n
              {.rule = "wrong-compatibility",
               .message = fmt::format("gives {} for driver {} and toolkit {}, not {}", support,
                                      text_of(driver), text_of(toolkit), expected),
-              .why = "A newer driver runs everything older. An older driver runs a newer "
-                     "toolkit's programs only within one major version, and then with limits.",
+              .why = "A driver runs programs from all older toolkits. It runs programs from a newer "
+                     "toolkit only if the major version is the same, and then with limits.",
               .at = "support_for"});
     }
   }

@@ -65,19 +65,19 @@ void expect_workers(const Run& run) {
     expect(processes.insert(visit.process).second,
            {.rule = "job-shares-a-process",
             .message = fmt::format("job {} did not get a child process of its own", visit.ordinal),
-            .why = "Workers are separate processes so that one that fails cannot harm the rest.",
+            .why = "Each worker is a separate process, so that its failure cannot harm the others.",
             .at = "run_on_every_device"});
     expect(visit.driver_started,
            {.rule = "driver-not-initialised",
-            .message = fmt::format("job {} ran where the driver had not started", visit.ordinal),
-            .why = "cuInit starts the driver for one process only. Each worker needs its own, "
-                   "and that call can fail.",
+            .message = fmt::format("job {} ran in a process with no started driver", visit.ordinal),
+            .why = "cuInit starts the driver for one process only. Each worker must call "
+                   "cuInit itself, and that call can fail.",
             .at = "run_on_every_device"});
   }
   expect(!driver_is_started(),
          {.rule = "parent-initialised",
           .message = "started the driver in the parent process",
-          .why = "Nothing undoes cuInit, and no child forked after it can use CUDA.",
+          .why = "No call undoes cuInit. A child that is forked after cuInit cannot use CUDA.",
           .at = "run_on_every_device"});
 }
 
@@ -89,14 +89,14 @@ void expect_one_job_each(const Run& run, int count, int succeeded) {
   expect(std::ssize(run.visits) == count && std::ranges::count(jobs_of_device, 1) == count,
          {.rule = "wrong-jobs",
           .message =
-              fmt::format("ran {} jobs, reaching {} of the machine's {} devices", run.visits.size(),
+              fmt::format("ran {} jobs, for {} of the machine's {} devices", run.visits.size(),
                           count - std::ranges::count(jobs_of_device, 0), count),
-          .why = "Only a process that has started the driver can count the devices, and a child's "
-                 "variables are copies that its parent never sees.",
+          .why = "Only a process that has started the driver can count the devices. A child has "
+                 "its own copy of each variable, so the parent does not see the child's changes.",
           .at = "run_on_every_device"});
   expect(run.succeeded == succeeded,
          {.rule = "wrong-result",
-          .message = fmt::format("returned {}, but {} jobs gave true", run.succeeded, succeeded),
+          .message = fmt::format("returned {}, but {} jobs returned true", run.succeeded, succeeded),
           .at = "run_on_every_device"});
 }
 
@@ -110,7 +110,7 @@ GRADE(fork_workers, "gives each worker a driver that works", "there-is-no-way-ba
   expect_one_job_each(run, expected, expected);
 }
 
-GRADE(fork_workers, "goes on after a job that fails", "there-is-no-way-back", "[sim]") {
+GRADE(fork_workers, "continues after a job that fails", "there-is-no-way-back", "[sim]") {
   const int count = random_between(3, 4);
   install_devices(count);
   const Run run = run_jobs(answer(), random_between(0, count - 2));
@@ -128,7 +128,7 @@ GRADE(fork_workers, "does not count a job that crashes", "there-is-no-way-back",
   }
 }
 
-GRADE(fork_workers, "runs no job where the driver did not start", "what-must-come-first", "[sim]") {
+GRADE(fork_workers, "runs no job in a worker whose driver did not start", "what-must-come-first", "[sim]") {
   install_devices(3);
   // Counted in the logbook, because each child has its own copy of everything else.
   const InjectedFailure failure(

@@ -14,12 +14,12 @@ using exercises::list_devices::Listing;
 void expect_same_devices(const Listing& listing, const Listing& expected) {
   expect(listing.status == CUDA_SUCCESS,
          {.rule = "wrong-status",
-          .message = fmt::format("returned {} on a healthy machine", name_of(listing.status)),
+          .message = fmt::format("returned {} although no call had to fail", name_of(listing.status)),
           .at = "list_devices"});
   const Mistake mistake{.rule = "wrong-result",
                         .why =
-                            "The list must end with exactly one entry for each ordinal, from 0 "
-                            "to one below the count, whatever it held before.",
+                            "The list must have exactly one entry for each ordinal, from 0 to "
+                            "count - 1. Its old entries must be removed.",
                         .at = "list_devices"};
   const auto saying = [&](const char* message) {
     Mistake worded = mistake;
@@ -35,13 +35,13 @@ void expect_failure_passed_on(const Listing& listing, CUresult status, const std
          {.rule = "error-ignored",
           .message = fmt::format("returned {} after {} gave {}", name_of(listing.status), call,
                                  name_of(status)),
-          .why = "After a failed call its outputs mean nothing, and only its own status says why. "
-                 "The caller must not take a failure for a shorter list.",
+          .why = "The results of a failed call are not valid. Your caller needs the status of that "
+                 "call, to know that the list is missing and why.",
           .at = "list_devices"});
   expect(listing.names.empty(),
          {.rule = "partial-result",
-          .message = fmt::format("left a list of {} after {} failed", listing.names.size(), call),
-          .why = "A caller cannot tell the entries that were filled in from those that were not.",
+          .message = fmt::format("left {} entries in the list after {} failed", listing.names.size(), call),
+          .why = "After a failure, the caller cannot know which entries are valid.",
           .at = "list_devices"});
 }
 
@@ -58,8 +58,8 @@ GRADE(list_devices, "works as the first CUDA code in the process", "what-must-co
          {.rule = "driver-not-initialised",
           .message =
               fmt::format("listed {} devices without starting the driver", listing.names.size()),
-          .why = "A function that can be the first to use CUDA cannot rely on its caller to have "
-                 "started the driver.",
+          .why = "This function may be the first to use CUDA. So it cannot assume that its caller "
+                 "has started the driver.",
           .at = "list_devices"});
 
   const Listing expected = reference().list(0);
@@ -92,27 +92,27 @@ GRADE(list_devices, "gives an empty list when there is no GPU", "finding-the-dev
   const Listing listing = answer().list(1);
   expect(listing.status == CUDA_SUCCESS && listing.names.empty(),
          {.rule = "no-device-mishandled",
-          .message = fmt::format("returned {} and a list of {} on a machine with no GPU",
+          .message = fmt::format("returned {} and {} entries on a machine with no GPU",
                                  name_of(listing.status), listing.names.size()),
-          .why = "With no GPU the driver does not start, so there is no count of zero to read. "
-                 "One particular status from cuInit says that this is the reason.",
+          .why = "With no GPU, the driver does not start, so you never get a count of zero. "
+                 "cuInit returns one particular status in this case.",
           .at = "list_devices"});
 }
 
-GRADE(list_devices, "tells a broken driver from a missing GPU", "finding-the-devices", "[sim]") {
+GRADE(list_devices, "reports a broken driver as an error", "finding-the-devices", "[sim]") {
   expect_broken_driver_reported(answer(), CUDA_ERROR_SYSTEM_DRIVER_MISMATCH);
 }
 
 // One test for each status, because an answer may remember what cuInit gave.
-GRADE(list_devices, "tells a dummy library from a missing GPU", "what-must-come-first", "[sim]") {
+GRADE(list_devices, "reports the stub library as an error", "what-must-come-first", "[sim]") {
   expect_broken_driver_reported(answer(), CUDA_ERROR_STUB_LIBRARY);
 }
 
-GRADE(list_devices, "passes on any other failure to start", "what-must-come-first", "[sim]") {
+GRADE(list_devices, "returns any other error of cuInit", "what-must-come-first", "[sim]") {
   expect_broken_driver_reported(answer(), CUDA_ERROR_COMPAT_NOT_SUPPORTED_ON_DEVICE);
 }
 
-GRADE(list_devices, "does not trust a count that failed", "every-call-returns-a-status", "[sim]") {
+GRADE(list_devices, "returns the error if counting fails", "every-call-returns-a-status", "[sim]") {
   const InjectedFailure failure({"cuDeviceGetCount"}, InjectedFailure::every_time,
                                 CUDA_ERROR_NOT_PERMITTED);
   const Listing listing = answer().list(1);
@@ -123,7 +123,7 @@ GRADE(list_devices, "does not trust a count that failed", "every-call-returns-a-
   }
 }
 
-GRADE(list_devices, "gives up cleanly half way", "every-call-returns-a-status", "[sim]") {
+GRADE(list_devices, "leaves the list empty if one device fails", "every-call-returns-a-status", "[sim]") {
   install_devices(3);
   const Listing expected = reference().list(0);
   const CUresult status = CUDA_ERROR_NOT_PERMITTED;

@@ -28,8 +28,8 @@ Attempt try_to_start(const Calls& calls) {
 
 void expect_silence(const Attempt& attempt) {
   expect(attempt.silent, {.rule = "prints-on-success",
-                          .message = "printed something, though the driver started",
-                          .why = "A user who sees a message will look for a problem.",
+                          .message = "printed something, although the driver started",
+                          .why = "A message makes the user think that something went wrong.",
                           .at = "start_driver"});
 }
 
@@ -37,8 +37,8 @@ void expect_failure_reported(const Attempt& attempt, CUresult status, const char
   expect(!attempt.started,
          {.rule = "error-ignored",
           .message = fmt::format("returned true on a machine with {}", machine),
-          .why = "A CUDA call neither throws nor stops the program when it fails. The status that "
-                 "it returns is the only sign.",
+          .why = "A CUDA call that fails does not throw or stop the program. Only its status tells "
+                 "you about the failure.",
           .at = "start_driver"});
 
   // An answer that starts the driver through the runtime knows the error by the runtime's name.
@@ -49,8 +49,8 @@ void expect_failure_reported(const Attempt& attempt, CUresult status, const char
                  .message = fmt::format("returned false on a machine with {}, but did not write "
                                         "{} to stderr",
                                         machine, name_of(status)),
-                 .why = "The driver can fail to start for several reasons, each with its own cure. "
-                        "The status's name tells the user which one this is.",
+                 .why = "The driver can fail to start for several reasons, and each needs a "
+                        "different fix. The name of the status tells the user the reason.",
                  .at = "start_driver"});
 }
 
@@ -71,17 +71,17 @@ GRADE(start_driver, "starts the driver", "what-must-come-first") {
           .message = fmt::format("returned {}, and the next driver call gave "
                                  "CUDA_ERROR_NOT_INITIALIZED",
                                  attempt.started),
-          .why = "The driver does not start by itself. Until one particular call has succeeded, "
-                 "nearly every other call fails.",
+          .why = "The driver API does not start the driver automatically. Until the driver has "
+                 "started, almost every driver call fails.",
           .at = "start_driver"});
   expect(attempt.started, {.rule = "success-taken-for-failure",
                            .message = "started the driver, but returned false",
-                           .why = "CUDA_SUCCESS is zero, so as a bool it is false.",
+                           .why = "CUDA_SUCCESS is zero, so it becomes false when it is converted to bool.",
                            .at = "start_driver"});
   expect_silence(attempt);
 }
 
-GRADE(start_driver, "says so when there is no GPU", "every-call-returns-a-status") {
+GRADE(start_driver, "reports the error when there is no GPU", "every-call-returns-a-status") {
   hide_all_devices();
   expect_failure_reported(try_to_start(answer()), CUDA_ERROR_NO_DEVICE, "no GPU");
 }
@@ -97,8 +97,8 @@ GRADE(start_driver, "succeeds a second time", "what-must-come-first") {
   try_to_start(answer());
   const Attempt second = try_to_start(answer());
   expect(second.started, {.rule = "second-call-differs",
-                          .message = "returned false the second time, though the driver is running",
-                          .why = "Any part of a program may make sure that the driver has started.",
+                          .message = "returned false the second time, although the driver is running",
+                          .why = "Several parts of a program may call start_driver. Each needs the right answer.",
                           .at = "start_driver"});
   expect_silence(second);
 }
@@ -108,8 +108,8 @@ GRADE(start_driver, "fails a second time when there is no GPU", "what-must-come-
   try_to_start(answer());
   expect(!try_to_start(answer()).started,
          {.rule = "second-call-differs",
-          .message = "returned true the second time, though the driver never started",
-          .why = "Having tried is not the same as having succeeded.",
+          .message = "returned true the second time, although the driver never started",
+          .why = "An earlier call may have failed. Then the driver is still not running.",
           .at = "start_driver"});
 }
 
