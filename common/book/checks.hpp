@@ -15,7 +15,8 @@ Strings header_comment_faults(const fs::path& root, const fs::path& header);
 /// What a command prints may depend on the files in lessons/, which students change.
 enum class Commands { of_the_project, of_the_lessons };
 
-/// Runs the commands whose output the page shows, and compares.
+/// Runs the commands whose output the page shows, and compares. The commands of the lessons also
+/// include every line of the `sh` blocks on a lesson's page.
 Strings output_faults(const Recipe& recipe, const Document& page, Commands which);
 
 /// Links and anchors that lead nowhere on GitHub.

@@ -85,6 +85,8 @@ TEST_CASE_METHOD(Project, "output on a page is what the command prints") {
         "#!/bin/sh\necho \"$*\"\necho 'at 0x7f0000000001 it'\necho ends\n"
         "echo finding >&2\n[ \"$4\" != crash ] || exit 139");
   fs::permissions(root / "build/bin/course", fs::perms::owner_all);
+  write("lessons/01_a/lesson.toml",
+        "title = 'A'\n[[exercise]]\nfile = 'a.cpp'\ntitle = 'A'\npoints = 1\nhints = ['B']");
   const std::string rest = "\nat 0x55aaaaaaaaaa it\nends";
   const std::string cases[][3] = {
       {"text output", "run --backend sim a.cu" + rest, ""},
@@ -101,6 +103,120 @@ TEST_CASE_METHOD(Project, "output on a page is what the command prints") {
   }
   const Document lesson = page(fenced("text excerpt=\"./course grade 1\"", "the student's"));
   check_faults(output_faults(recipe, lesson, Commands::of_the_lessons), "does not print");
+}
+
+/// Has a stand-in for ./course, which logs its words and ends with the status that they name.
+struct LessonProject : Project {
+  LessonProject() {
+    for (const char* program : {"course", "build/bin/course"}) {
+      write(program, R"(#!/bin/sh
+for word; do
+  printf '[%s]' "$word"
+  case $word in status=*) status=${word#*=} ;; write=*) echo new >>"${word#*=}" ;; esac
+done >>build/log
+echo >>build/log
+echo "${0#"$PWD"/} sees GPUs: ${CUDA_VISIBLE_DEVICES-all}."
+echo x >>"$HOSTSIDE_STATE_DIR.count"
+echo "command $(wc -l <"$HOSTSIDE_STATE_DIR.count")"
+exit "${status:-0}"
+)");
+      fs::permissions(root / program, fs::perms::owner_all);
+    }
+    write("lessons/01_a/lesson.toml", R"(title = "A"
+[[exercise]]
+file = "hunt.cu"
+title = "B"
+kind = "hunt"
+points = 1
+hints = ["C"]
+[[exercise]]
+file = "tool.cu"
+title = "D"
+kind = "project"
+points = 1
+hints = ["E"]
+)");
+    for (const char* file : {"hunt.cu", "tool.cu"}) write(fs::path("lessons/01_a") / file, "");
+  }
+
+  Strings faults_of(const std::string& markdown, Commands which = Commands::of_the_lessons) const {
+    write("build/log", "");
+    return output_faults(recipe, page(markdown, "lessons/01_a/README.md"), which);
+  }
+
+  std::string log() const { return read_file(root / "build/log"); }
+};
+
+TEST_CASE_METHOD(LessonProject, "each line that a lesson shows runs once, in order") {
+  const std::string lesson = fenced("sh", "./course hint\n\n./course list  # why") +
+                             fenced("text excerpt", "command 2") +
+                             fenced("text excerpt", "build/bin/course") +
+                             fenced("sh", "./course hint") + fenced("text excerpt", "command 3");
+  // Twice, because each page starts with a new state folder.
+  check_faults(faults_of(lesson), "");
+  check_faults(faults_of(lesson), "");
+  CHECK(log() == "[hint]\n[list]\n[hint]\n");
+
+  check_faults(faults_of(lesson, Commands::of_the_project), "");
+  check_faults(output_faults(recipe, page(fenced("sh", "ls")), Commands::of_the_lessons), "");
+  CHECK(log().empty());
+}
+
+TEST_CASE_METHOD(LessonProject, "a lesson's commands run with no GPU, terminal or written project") {
+  const std::string cases[][2] = {
+      {"", "[--backend][sim]"},
+      {R"(run a -- 'x * (1 > y)' "a \"b\" #\n" c\ d '' e#f)",
+       R"([run][--backend][sim][a][--][x * (1 > y)][a "b" #\n][c d][][e#f])"},
+      {"run a --backend gpu -- 10", "[run][a][--backend][sim][--][10]"},
+      {"grade 1 --backend=gpu", "[grade][1][--backend=sim]"},
+      {"run a --backend gpu -- PHOTO.pgm", "[run][--help][a][--backend][sim][--][PHOTO.pgm]"},
+      {"run a -- WORD", "[run][--backend][sim][a][--][WORD]"},
+      {"shell -- hostside exec --backend gpu a", "[shell][--][hostside][exec][--backend][sim][a]"},
+      {"bench 5 --backend gpu", "[bench][5][--backend][gpu]"},
+      {"solution hunt", "[solution][--yes][hunt]"},
+      {"reset hunt --yes", "[reset][--help][hunt][--yes]"},
+      {"profile --calibrate a", "[profile][--help][--calibrate][a]"},
+      {"timeline lessons/01_a/tool.cu", "[timeline][solutions/01_a/tool.cu]"},
+      {"timeline lessons/01_a/hunt.cu", "[timeline][lessons/01_a/hunt.cu]"}};
+  for (const auto& [shown, run] : cases) {
+    check_faults(faults_of(fenced("sh", "./course " + shown)), "");
+    CHECK(log() == run + '\n');
+  }
+  check_faults(faults_of(fenced("sh", "./course bench --backend gpu") +
+                         fenced("text excerpt", "sees GPUs: .") + fenced("sh", "./course shell") +
+                         fenced("text excerpt", "./course sees")),
+               "");
+}
+
+TEST_CASE_METHOD(LessonProject, "a lesson's command that does not work is a fault") {
+  const std::string not_a_command = "README.md:5: this must be one ./course command";
+  const std::string cases[][2] = {{"nvcc a.cu", not_a_command},
+                                  {"./course list | less", not_a_command},
+                                  {"./course run a >b", not_a_command},
+                                  {"./course run \"$HOME\"", not_a_command},
+                                  {"./course run 'a", not_a_command},
+                                  {"./course run \\", not_a_command},
+                                  {"./course run a -- lessons/gone.pgm", "no lessons/gone.pgm"},
+                                  {"./course grade status=1", ""},
+                                  {"./course grade status=2", "README.md:5: `./course grade"},
+                                  {"./course hint status=1", "ends with status 1"},
+                                  {"./course run status=3", ""},
+                                  {"./course run status=1", "ends with status 1"},
+                                  {"./course run lessons/01_a/hunt.cu status=1", ""},
+                                  {"./course run lessons/01_a/hunt.cu status=2", "status 2"},
+                                  {"./course run lessons/01_a/tool.cu status=1", "status 1"},
+                                  {"./course shell -- nvcc status=1", "ends with status 1"},
+                                  {"./course run write=build/a.pgm", ""},
+                                  {"./course run write=a.pgm", "a.pgm was written"},
+                                  {"./course run write=lessons/01_a/hunt.cu", "hunt.cu was written"}};
+  for (const auto& [line, fault] : cases) {
+    CAPTURE(line);
+    fs::last_write_time(root / "lessons/01_a/hunt.cu", {});
+    check_faults(faults_of(fenced("sh", "./course list\n" + line + "\n./course list")), fault);
+  }
+  const std::string quote = fenced("text excerpt", "command 1");
+  check_faults(faults_of(fenced("sh", "./course run status=1") + quote), "");
+  check_faults(faults_of(fenced("sh", "./course run status=2") + quote), "ends with status 2");
 }
 
 TEST_CASE_METHOD(Project, "links lead somewhere, on GitHub and in the site") {
