@@ -1,4 +1,5 @@
-// Each step prints the host's array. What does each line show? Write down your answer, and then run:
+// Each step prints the host's array. What does each line show? Write down your answer, and then
+// run:
 //
 //     ./course run lessons/00_first_program/predict.cu
 

@@ -1,5 +1,5 @@
-// This code was tested on a machine with one GPU, of compute capability 8.6, and worked. Then a
-// user with a newer GPU was told that theirs was too old. Mend it.
+// This code worked on a machine with one GPU, of compute capability 8.6. Then it told a user with a
+// newer GPU that their GPU was too old. Fix the code.
 
 #include <cuda.h>
 
@@ -11,7 +11,7 @@ struct Capability {
 
 /// Whether `have` is the same as `need`, or newer.
 bool at_least(Capability have, Capability need) {
-  // TODO: find a pair for which this gives the wrong answer, and mend it (about 2 lines).
+  // TODO: this is wrong for some pairs of capabilities. Make it right for all (about 2 lines).
   return have.major >= need.major && have.minor >= need.minor;
 }
 
@@ -27,9 +27,11 @@ CUresult read_capability(int ordinal, Capability& capability) {
                               device);
 }
 
-/// Sets `chosen` to the ordinal of the newest device that is at least `need`. Among equally new
-/// devices, the lowest ordinal wins. If none is new enough, `chosen` is -1 and the status is still
-/// CUDA_SUCCESS. If a call fails, returns that call's status.
+/// Sets `chosen` to the ordinal of the newest device that is at least `need`.
+///
+/// - If several devices are equally new, chooses the lowest ordinal.
+/// - If no device is new enough, `chosen` is -1 and the status is still CUDA_SUCCESS.
+/// - If a call fails, returns that call's status.
 CUresult choose_device(Capability need, int& chosen) {
   chosen = -1;
   int count = 0;
@@ -43,7 +45,7 @@ CUresult choose_device(Capability need, int& chosen) {
     if (status != CUDA_SUCCESS) return status;
     if (!at_least(candidate, need)) continue;
 
-    // TODO: this takes the first device that will do, not the newest (about 4 lines).
+    // TODO: `chosen` must be the newest of the devices that are new enough (about 4 lines).
     chosen = ordinal;
     break;
   }

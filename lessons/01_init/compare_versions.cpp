@@ -1,4 +1,5 @@
-// "Which CUDA do you have?" has two answers. Find both, and work out whether they go together.
+// A program has two CUDA versions: the driver's and the toolkit's. Read both, and decide whether
+// they are compatible.
 
 #include <cuda.h>
 
@@ -10,15 +11,17 @@ struct Version {
 
 /// Unpacks a version number as CUDA writes it: 12090 is 12.9, and 13000 is 13.0.
 Version decode_version(int number) {
-  // TODO: take the number apart (about 1 line).
+  // TODO: return the major and the minor number (about 1 line).
   return {number, 0};
 }
 
 /// Sets `driver` to the newest CUDA that this machine's driver supports, and `toolkit` to the CUDA
-/// that this file was built with. It must work on a machine with no GPU, which is when people most
-/// want to know. If a call fails, returns that call's status.
+/// that this file was built with.
+///
+/// - It must work on a machine with no GPU, because a user needs the versions most when CUDA fails.
+/// - If a call fails, returns that call's status.
 CUresult read_versions(Version& driver, Version& toolkit) {
-  // TODO: one is known to the compiler, and the other only at run time (about 5 lines).
+  // TODO: give both versions their true values (about 5 lines).
   driver = {};
   toolkit = {};
   return CUDA_SUCCESS;
@@ -32,6 +35,6 @@ enum class Support {
 
 /// How well a program built with `toolkit` runs on `driver`.
 Support support_for(Version driver, Version toolkit) {
-  // TODO: tell the three cases apart (about 3 lines).
+  // TODO: return the right value in each of the three cases (about 3 lines).
   return driver.major == toolkit.major ? Support::full : Support::none;
 }

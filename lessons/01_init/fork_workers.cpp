@@ -1,11 +1,11 @@
-// A launcher runs one worker process for each GPU. It looks right, and no worker can use CUDA.
+// This code starts one worker process for each GPU. It looks right, but no worker can use CUDA.
 
 #include <cuda.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-/// Given: runs `work()` in a child process, waits, and returns what it returned, which must be
-/// from 0 to 255. Gives -1 if the child could not be made, or crashed.
+/// Given: runs `work()` in a child process, waits for the child, and returns the result of
+/// `work()`. That result must be from 0 to 255. Returns -1 if the child did not start, or crashed.
 template <typename Work>
 int run_in_child(Work work) {
   const pid_t child = fork();
@@ -22,14 +22,13 @@ int count_usable_devices() {
   return count;
 }
 
-/// Calls `job(ordinal)` once for each device, and returns how many of the jobs gave true.
+/// Calls `job(ordinal)` once for each device, and returns how many of the jobs returned true.
 ///
 /// - Each job runs in a child process of its own, in which the driver has been started.
 /// - With no GPU, no job runs.
 /// - The caller has not started CUDA, and must be able to fork more workers afterwards.
 int run_on_every_device(bool (*job)(int ordinal)) {
-  // TODO: what does this line do to every child that follows? Learn the count some other way
-  // (about 1 line).
+  // TODO: every worker that this function forks must be able to use CUDA (about 1 line).
   const int count = count_usable_devices();
 
   int succeeded = 0;

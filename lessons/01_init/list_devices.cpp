@@ -1,5 +1,5 @@
-// List the GPUs of whatever machine the program finds itself on: one with several, one with none,
-// or one whose driver is broken.
+// List the GPUs of the machine that runs the program. The machine may have several GPUs, no GPU,
+// or a broken driver.
 
 #include <cuda.h>
 
@@ -34,8 +34,8 @@ CUresult describe_device(int ordinal, DeviceInfo& info) {
 CUresult list_devices(std::vector<DeviceInfo>& devices) {
   devices.clear();
 
-  // TODO: this works only if somebody else has started the driver and nothing goes wrong. Make it
-  // keep all three promises above (about 6 more lines).
+  // TODO: this code works only in the easiest case. Make all three points above true (about 6 more
+  // lines).
   int count = 0;
   cuDeviceGetCount(&count);
 

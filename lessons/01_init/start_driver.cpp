@@ -1,7 +1,5 @@
-// Welcome to Hostside. Every exercise is one small file like this one: read the comments, fill in
-// the TODO, save, and run ./course. You do not need a GPU.
-//
-// The lesson for this exercise is README.md, in the same folder.
+// The runtime API starts the driver for you. With the driver API, you must start it yourself. If
+// the driver cannot start, the user needs to know why.
 
 #include <cuda.h>
 
@@ -14,13 +12,13 @@ void print_failure(CUresult status) {
   std::fprintf(stderr, "CUDA could not start: %s\n", name);
 }
 
-/// Starts the CUDA driver, so that the caller can go on to make other driver calls.
+/// Starts the CUDA driver, so that the caller can make other driver calls.
 ///
 /// - If the driver starts, returns true and prints nothing.
-/// - If it does not, prints the error's name with print_failure and returns false.
-/// - May be called many times, and returns the truth each time.
+/// - If it does not start, prints the error's name with print_failure and returns false.
+/// - May be called many times. Each call returns whether the driver is running.
 /// - Nothing starts the driver before this function is called.
 bool start_driver() {
-  // TODO: start the driver, and look at the status that it gives you (about 4 lines).
+  // TODO: make the description above true (about 4 lines).
   return true;
 }

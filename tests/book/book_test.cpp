@@ -117,10 +117,8 @@ done >>build/log
 echo >>build/log
 echo "${0#"$PWD"/} sees GPUs: ${CUDA_VISIBLE_DEVICES-all}."
 echo x >>"$HOSTSIDE_STATE_DIR.count"
-echo "command $(wc -l <"$HOSTSIDE_STATE_DIR.count")"
-exit "${status:-0}"
-)");
-      fs::permissions(root / program, fs::perms::owner_all);
+echo "command $(wc -l <"$HOSTSIDE_STATE_DIR.count")" exit "${status:-0}") ");
+          fs::permissions(root / program, fs::perms::owner_all);
     }
     write("lessons/01_a/lesson.toml", R"(title = "A"
 [[exercise]]
@@ -162,7 +160,8 @@ TEST_CASE_METHOD(LessonProject, "each line that a lesson shows runs once, in ord
   CHECK(log().empty());
 }
 
-TEST_CASE_METHOD(LessonProject, "a lesson's commands run with no GPU, terminal or written project") {
+TEST_CASE_METHOD(LessonProject,
+                 "a lesson's commands run with no GPU, terminal or written project") {
   const std::string cases[][2] = {
       {"", "[--backend][sim]"},
       {R"(run a -- 'x * (1 > y)' "a \"b\" #\n" c\ d '' e#f)",
@@ -190,25 +189,26 @@ TEST_CASE_METHOD(LessonProject, "a lesson's commands run with no GPU, terminal o
 
 TEST_CASE_METHOD(LessonProject, "a lesson's command that does not work is a fault") {
   const std::string not_a_command = "README.md:5: this must be one ./course command";
-  const std::string cases[][2] = {{"nvcc a.cu", not_a_command},
-                                  {"./course list | less", not_a_command},
-                                  {"./course run a >b", not_a_command},
-                                  {"./course run \"$HOME\"", not_a_command},
-                                  {"./course run 'a", not_a_command},
-                                  {"./course run \\", not_a_command},
-                                  {"./course run a -- lessons/gone.pgm", "no lessons/gone.pgm"},
-                                  {"./course grade status=1", ""},
-                                  {"./course grade status=2", "README.md:5: `./course grade"},
-                                  {"./course hint status=1", "ends with status 1"},
-                                  {"./course run status=3", ""},
-                                  {"./course run status=1", "ends with status 1"},
-                                  {"./course run lessons/01_a/hunt.cu status=1", ""},
-                                  {"./course run lessons/01_a/hunt.cu status=2", "status 2"},
-                                  {"./course run lessons/01_a/tool.cu status=1", "status 1"},
-                                  {"./course shell -- nvcc status=1", "ends with status 1"},
-                                  {"./course run write=build/a.pgm", ""},
-                                  {"./course run write=a.pgm", "a.pgm was written"},
-                                  {"./course run write=lessons/01_a/hunt.cu", "hunt.cu was written"}};
+  const std::string cases[][2] = {
+      {"nvcc a.cu", not_a_command},
+      {"./course list | less", not_a_command},
+      {"./course run a >b", not_a_command},
+      {"./course run \"$HOME\"", not_a_command},
+      {"./course run 'a", not_a_command},
+      {"./course run \\", not_a_command},
+      {"./course run a -- lessons/gone.pgm", "no lessons/gone.pgm"},
+      {"./course grade status=1", ""},
+      {"./course grade status=2", "README.md:5: `./course grade"},
+      {"./course hint status=1", "ends with status 1"},
+      {"./course run status=3", ""},
+      {"./course run status=1", "ends with status 1"},
+      {"./course run lessons/01_a/hunt.cu status=1", ""},
+      {"./course run lessons/01_a/hunt.cu status=2", "status 2"},
+      {"./course run lessons/01_a/tool.cu status=1", "status 1"},
+      {"./course shell -- nvcc status=1", "ends with status 1"},
+      {"./course run write=build/a.pgm", ""},
+      {"./course run write=a.pgm", "a.pgm was written"},
+      {"./course run write=lessons/01_a/hunt.cu", "hunt.cu was written"}};
   for (const auto& [line, fault] : cases) {
     CAPTURE(line);
     fs::last_write_time(root / "lessons/01_a/hunt.cu", {});

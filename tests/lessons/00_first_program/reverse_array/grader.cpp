@@ -28,10 +28,8 @@ void compare(const Calls& answer, const Calls& reference, const std::vector<int>
 }
 
 Mistake wrong_output(const char* why) {
-  return {.rule = "wrong-result",
-          .message = "the output is wrong",
-          .why = why,
-          .at = "reverse_kernel"};
+  return {
+      .rule = "wrong-result", .message = "the output is wrong", .why = why, .at = "reverse_kernel"};
 }
 
 }  // namespace

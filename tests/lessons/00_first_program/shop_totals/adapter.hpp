@@ -14,7 +14,8 @@ struct Calls {
 }  // namespace hostside::exercises::shop_totals
 
 #ifdef HOSTSIDE_BUILDING_ANSWER
-HOSTSIDE_EXPORT_ANSWER(shop_totals, .add_up = [](int* totals, int shop_count, const int* sales, int count) {
-  return shop_totals(totals, shop_count, reinterpret_cast<const Sale*>(sales), count);
-})
+HOSTSIDE_EXPORT_ANSWER(
+    shop_totals, .add_up = [](int* totals, int shop_count, const int* sales, int count) {
+      return shop_totals(totals, shop_count, reinterpret_cast<const Sale*>(sales), count);
+    })
 #endif

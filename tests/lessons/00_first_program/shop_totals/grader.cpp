@@ -13,12 +13,12 @@ constexpr const char* why_a_sum_is_wrong =
     "Each sale must be added to the total of its shop exactly once. Many threads may add to the "
     "same total at the same time.";
 
-/// Every total starts as `old_total`. Each array is followed by elements that must be left alone.
-/// The last shop sells nothing, unless it is the only one.
+/// Every total starts as `old_total`. Unless that is 0, each array is followed by elements that
+/// must not be used. The last shop sells nothing, unless it is the only one.
 void compare(const Calls& answer, const Calls& reference, int shop_count, int sale_count,
              int old_total, const char* rule, const char* why) {
   use_primary_context();
-  constexpr int spare = 300;
+  const int spare = old_total == 0 ? 0 : 300;
   std::vector<int> calculated(shop_count);
   calculated.resize(shop_count + spare, old_total);
   std::vector<int> sales;
@@ -57,7 +57,7 @@ GRADE(shop_totals, "replaces the old totals, and nothing else", "counters-must-s
   for (const int sale_count : {random_between(3000, 4000), 3}) {
     compare(answer(), reference(), 1500, sale_count, 7777, "old-totals",
             "Every element was 7777 before the call. Each total must be zero before any thread "
-            "adds to it, and the elements after the last total must not change.");
+            "adds to it. No thread may use the elements after the end of an array.");
   }
 }
 

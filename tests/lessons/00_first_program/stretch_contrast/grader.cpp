@@ -153,8 +153,9 @@ GRADE_PROGRAM(stretch_contrast, "handles the widest and the tallest image", "the
 GRADE_PROGRAM(stretch_contrast, "reads P2 files", "the-pgm-format") {
   const Image image{3, 2, {7, 255, 30, 0, 128, 64}};
   expect_stretched(image, "P2\n3 2\n255\n7 255 30\n0 128 64\n", "a P2 file");
-  expect_stretched(image, "P2\r\n# Hi\r\n3 2\r\n255\r\n  7\t255\r\n30 0\r\n128  64",
-                   "a P2 file with a comment, \\r\\n line ends, and no line end after the last pixel");
+  expect_stretched(
+      image, "P2\r\n# Hi\r\n3 2\r\n255\r\n  7\t255\r\n30 0\r\n128  64",
+      "a P2 file with a comment, \\r\\n line ends, and no line end after the last pixel");
   expect_stretched(image, "P2 3 2 255 7 255 30 0 128 64 99 end",
                    "a P2 file with text after the last pixel");
 }

@@ -70,11 +70,12 @@ void expect_choice(const Calls& answer, const Calls& reference, Pair need, const
 
   std::string machine;
   for (const Pair device : devices) machine += (machine.empty() ? "" : ", ") + text_of(device);
-  expect(chosen == expected, {.rule = rule,
-                              .message = fmt::format("for a need of {} and the devices [{}], chose {}, not {}",
-                                                     text_of(need), machine, chosen, expected),
-                              .why = why,
-                              .at = "choose_device"});
+  expect(chosen == expected,
+         {.rule = rule,
+          .message = fmt::format("for a need of {} and the devices [{}], chose {}, not {}",
+                                 text_of(need), machine, chosen, expected),
+          .why = why,
+          .at = "choose_device"});
 }
 
 void expect_newest(const Calls& answer, const Calls& reference, const std::vector<Pair>& devices) {
@@ -148,7 +149,8 @@ GRADE(choose_device, "chooses a device only if it is new enough", "compute-capab
   }
 }
 
-GRADE(choose_device, "returns the error if the driver does not start", "every-call-returns-a-status") {
+GRADE(choose_device, "returns the error if the driver does not start",
+      "every-call-returns-a-status") {
   hide_all_devices();
   int chosen = -2;
   expect_failure_passed_on(answer().choose({7, 0}, chosen), CUDA_ERROR_NO_DEVICE,

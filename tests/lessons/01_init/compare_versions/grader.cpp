@@ -32,7 +32,7 @@ void expect_reading(const Reading& reading, const Reading& expected) {
          {.rule = "version-needs-no-gpu",
           .message = fmt::format("returned {}", name_of(reading.status)),
           .why = "You can ask for the driver's version before the driver has started, and even if "
- "it cannot start.",
+                 "it cannot start.",
           .at = "read_versions"});
   expect(reading.driver == expected.driver,
          {.rule = "wrong-driver-version",
@@ -78,7 +78,8 @@ GRADE(compare_versions, "reads both versions when there is no GPU", "what-must-c
   expect_reading(reading, reference().read());
 }
 
-GRADE(compare_versions, "returns the error of a failed call", "every-call-returns-a-status", "[sim]") {
+GRADE(compare_versions, "returns the error of a failed call", "every-call-returns-a-status",
+      "[sim]") {
   const InjectedFailure failure({"cuDriverGetVersion"}, InjectedFailure::every_time,
                                 CUDA_ERROR_STUB_LIBRARY);
   const CUresult status = answer().read().status;
@@ -98,13 +99,14 @@ GRADE(compare_versions, "decides whether a driver supports a toolkit", "two-vers
       REQUIRE((expected == "full") == (number_of(driver) >= number_of(toolkit)));
       REQUIRE((expected == "none") == (driver.major < toolkit.major));
       const std::string support = answer().support(driver, toolkit);
-      expect(support == expected,
-             {.rule = "wrong-compatibility",
-              .message = fmt::format("gives {} for driver {} and toolkit {}, not {}", support,
-                                     text_of(driver), text_of(toolkit), expected),
-              .why = "A driver runs programs from all older toolkits. It runs programs from a newer "
-                     "toolkit only if the major version is the same, and then with limits.",
-              .at = "support_for"});
+      expect(
+          support == expected,
+          {.rule = "wrong-compatibility",
+           .message = fmt::format("gives {} for driver {} and toolkit {}, not {}", support,
+                                  text_of(driver), text_of(toolkit), expected),
+           .why = "A driver runs programs from all older toolkits. It runs programs from a newer "
+                  "toolkit only if the major version is the same, and then with limits.",
+           .at = "support_for"});
     }
   }
 }

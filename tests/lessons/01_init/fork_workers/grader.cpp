@@ -86,18 +86,19 @@ void expect_one_job_each(const Run& run, int count, int succeeded) {
   for (const Visit& visit : run.visits) {
     if (visit.ordinal >= 0 && visit.ordinal < count) ++jobs_of_device[visit.ordinal];
   }
-  expect(std::ssize(run.visits) == count && std::ranges::count(jobs_of_device, 1) == count,
-         {.rule = "wrong-jobs",
-          .message =
-              fmt::format("ran {} jobs, for {} of the machine's {} devices", run.visits.size(),
-                          count - std::ranges::count(jobs_of_device, 0), count),
-          .why = "Only a process that has started the driver can count the devices. A child has "
-                 "its own copy of each variable, so the parent does not see the child's changes.",
-          .at = "run_on_every_device"});
-  expect(run.succeeded == succeeded,
-         {.rule = "wrong-result",
-          .message = fmt::format("returned {}, but {} jobs returned true", run.succeeded, succeeded),
-          .at = "run_on_every_device"});
+  expect(
+      std::ssize(run.visits) == count && std::ranges::count(jobs_of_device, 1) == count,
+      {.rule = "wrong-jobs",
+       .message = fmt::format("ran {} jobs, for {} of the machine's {} devices", run.visits.size(),
+                              count - std::ranges::count(jobs_of_device, 0), count),
+       .why = "Only a process that has started the driver can count the devices. A child has "
+              "its own copy of each variable, so the parent does not see the child's changes.",
+       .at = "run_on_every_device"});
+  expect(
+      run.succeeded == succeeded,
+      {.rule = "wrong-result",
+       .message = fmt::format("returned {}, but {} jobs returned true", run.succeeded, succeeded),
+       .at = "run_on_every_device"});
 }
 
 }  // namespace
@@ -128,7 +129,8 @@ GRADE(fork_workers, "does not count a job that crashes", "there-is-no-way-back",
   }
 }
 
-GRADE(fork_workers, "runs no job in a worker whose driver did not start", "what-must-come-first", "[sim]") {
+GRADE(fork_workers, "runs no job in a worker whose driver did not start", "what-must-come-first",
+      "[sim]") {
   install_devices(3);
   // Counted in the logbook, because each child has its own copy of everything else.
   const InjectedFailure failure(

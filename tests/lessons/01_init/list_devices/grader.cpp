@@ -12,10 +12,11 @@ using exercises::list_devices::Calls;
 using exercises::list_devices::Listing;
 
 void expect_same_devices(const Listing& listing, const Listing& expected) {
-  expect(listing.status == CUDA_SUCCESS,
-         {.rule = "wrong-status",
-          .message = fmt::format("returned {} although no call had to fail", name_of(listing.status)),
-          .at = "list_devices"});
+  expect(
+      listing.status == CUDA_SUCCESS,
+      {.rule = "wrong-status",
+       .message = fmt::format("returned {} although no call had to fail", name_of(listing.status)),
+       .at = "list_devices"});
   const Mistake mistake{.rule = "wrong-result",
                         .why =
                             "The list must have exactly one entry for each ordinal, from 0 to "
@@ -40,7 +41,8 @@ void expect_failure_passed_on(const Listing& listing, CUresult status, const std
           .at = "list_devices"});
   expect(listing.names.empty(),
          {.rule = "partial-result",
-          .message = fmt::format("left {} entries in the list after {} failed", listing.names.size(), call),
+          .message = fmt::format("left {} entries in the list after {} failed",
+                                 listing.names.size(), call),
           .why = "After a failure, the caller cannot know which entries are valid.",
           .at = "list_devices"});
 }
@@ -123,7 +125,8 @@ GRADE(list_devices, "returns the error if counting fails", "every-call-returns-a
   }
 }
 
-GRADE(list_devices, "leaves the list empty if one device fails", "every-call-returns-a-status", "[sim]") {
+GRADE(list_devices, "leaves the list empty if one device fails", "every-call-returns-a-status",
+      "[sim]") {
   install_devices(3);
   const Listing expected = reference().list(0);
   const CUresult status = CUDA_ERROR_NOT_PERMITTED;

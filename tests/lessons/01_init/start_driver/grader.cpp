@@ -74,10 +74,11 @@ GRADE(start_driver, "starts the driver", "what-must-come-first") {
           .why = "The driver API does not start the driver automatically. Until the driver has "
                  "started, almost every driver call fails.",
           .at = "start_driver"});
-  expect(attempt.started, {.rule = "success-taken-for-failure",
-                           .message = "started the driver, but returned false",
-                           .why = "CUDA_SUCCESS is zero, so it becomes false when it is converted to bool.",
-                           .at = "start_driver"});
+  expect(attempt.started,
+         {.rule = "success-taken-for-failure",
+          .message = "started the driver, but returned false",
+          .why = "CUDA_SUCCESS is zero, so it becomes false when it is converted to bool.",
+          .at = "start_driver"});
   expect_silence(attempt);
 }
 
@@ -96,10 +97,11 @@ GRADE(start_driver, "names the error that really happened", "every-call-returns-
 GRADE(start_driver, "succeeds a second time", "what-must-come-first") {
   try_to_start(answer());
   const Attempt second = try_to_start(answer());
-  expect(second.started, {.rule = "second-call-differs",
-                          .message = "returned false the second time, although the driver is running",
-                          .why = "Several parts of a program may call start_driver. Each needs the right answer.",
-                          .at = "start_driver"});
+  expect(second.started,
+         {.rule = "second-call-differs",
+          .message = "returned false the second time, although the driver is running",
+          .why = "Several parts of a program may call start_driver. Each needs the right answer.",
+          .at = "start_driver"});
   expect_silence(second);
 }
 

@@ -52,7 +52,9 @@ bool load(std::FILE* file, int& width, int& height, std::vector<unsigned char>& 
   return true;
 }
 
-bool has_run() { return cudaGetLastError() == cudaSuccess && cudaDeviceSynchronize() == cudaSuccess; }
+bool has_run() {
+  return cudaGetLastError() == cudaSuccess && cudaDeviceSynchronize() == cudaSuccess;
+}
 
 int complain(const char* problem) {
   std::fprintf(stderr, "%s\n", problem);
