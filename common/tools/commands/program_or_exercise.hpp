@@ -22,7 +22,11 @@ inline bool is_program_file(const Recipe& recipe, const fs::path& file) {
 /// For a command that takes a program or an exercise. Refuses the options that are for the other.
 inline bool names_a_program(const Recipe& recipe, const Strings& words, const AnswerSource& source,
                             const RunRequest& request) {
-  const bool is_program = words.size() > 1 || (!words.empty() && is_program_file(recipe, words[0]));
+  // A project's file is a whole program too, and arguments say that the user means to run it.
+  const bool is_file_with_arguments =
+      !words.empty() && !request.arguments.empty() && is_source_file_name(words[0]);
+  const bool is_program = words.size() > 1 || is_file_with_arguments ||
+                          (!words.empty() && is_program_file(recipe, words[0]));
   if (is_program && !source.is_students()) {
     throw SetupError("--solutions and --from are for an exercise, not for a program.");
   }

@@ -33,6 +33,13 @@ TEST_CASE_METHOD(CourseWithProject, "a program's verdict shows its run, and the 
                  ContainsSubstring("Read: lessons/94_program/1-project.md#through-the-device"));
 }
 
+TEST_CASE_METHOD(CourseWithProject, "a project's file with arguments is profiled as a program") {
+  write(repeat, "#include <cstdio>\nint main(int, char** argv) { std::puts(argv[1]); }\n");
+  const Run result = run({"profile", repeat, "--", "my own input"});
+  CHECK(result.status == 0);
+  CHECK(result.out.starts_with("my own input\n"));
+}
+
 TEST_CASE_METHOD(CourseWithProject, "each way in which a program can end gets its own verdict") {
   CHECK_THAT(run({"verify", "repeat"}).out,
              ContainsSubstring("12 answers as expected over 1 seed, 0 problems"));
