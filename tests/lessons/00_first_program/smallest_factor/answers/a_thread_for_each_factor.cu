@@ -32,7 +32,8 @@ int main(int argc, char** argv) try {
   must(cudaMalloc(&result, sizeof(int)));
   for (const int number : numbers) {
     must(cudaMemcpy(result, &number, sizeof(int), cudaMemcpyHostToDevice));
-    try_factors < <<number<1000 ? 1 : 32, 32>>>(result, number);
+    const int blocks = number < 1000 ? 1 : 32;
+    try_factors<<<blocks, 32>>>(result, number);
     must(cudaGetLastError());
     int smallest = 0;
     must(cudaMemcpy(&smallest, result, sizeof(int), cudaMemcpyDeviceToHost));
