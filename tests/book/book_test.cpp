@@ -109,7 +109,7 @@ TEST_CASE_METHOD(Project, "output on a page is what the command prints") {
 struct LessonProject : Project {
   LessonProject() {
     for (const char* program : {"course", "build/bin/course"}) {
-      write(program, R"(#!/bin/sh
+      write(program, R"sh(#!/bin/sh
 for word; do
   printf '[%s]' "$word"
   case $word in status=*) status=${word#*=} ;; write=*) echo new >>"${word#*=}" ;; esac
@@ -117,8 +117,10 @@ done >>build/log
 echo >>build/log
 echo "${0#"$PWD"/} sees GPUs: ${CUDA_VISIBLE_DEVICES-all}."
 echo x >>"$HOSTSIDE_STATE_DIR.count"
-echo "command $(wc -l <"$HOSTSIDE_STATE_DIR.count")" exit "${status:-0}") ");
-          fs::permissions(root / program, fs::perms::owner_all);
+echo "command $(wc -l <"$HOSTSIDE_STATE_DIR.count")"
+exit "${status:-0}"
+)sh");
+      fs::permissions(root / program, fs::perms::owner_all);
     }
     write("lessons/01_a/lesson.toml", R"(title = "A"
 [[exercise]]
