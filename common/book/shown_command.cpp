@@ -107,7 +107,8 @@ Printed CommandRunner::run(Strings words) const {
   const Exercises exercises = load_exercises(recipe_.source_dir);
   use_solutions_of_projects(exercises, words);
   if (name == "solution") add_options(words, {"--yes"});
-  if (!can_run(words)) add_options(words, {"--help"});
+  // As the last option, because the options after --help are not read.
+  if (!can_run(words)) words.insert(std::ranges::find(words, "--"), "--help");
   if (name != "bench") choose_the_simulator(words);
 
   const fs::path errors = scratch_.path() / "stderr";

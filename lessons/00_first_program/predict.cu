@@ -1,5 +1,4 @@
-// Each step prints the host's array. What does each line show? Write down your answer, and then
-// run:
+// Each step prints the host's array. Write down the four lines that you expect. Then run:
 //
 //     ./course run lessons/00_first_program/predict.cu
 
