@@ -12,7 +12,8 @@ namespace {
 /// Such as FILE or PHOTO.pgm, where readers put a file of their own.
 bool is_placeholder(const std::string& word) {
   const std::string stem = word.substr(0, word.find('.'));
-  return stem.size() > 1 && stem.find_first_not_of("ABCDEFGHIJKLMNOPQRSTUVWXYZ_") == stem.npos;
+  return stem.size() > 1 &&
+         stem.find_first_not_of("ABCDEFGHIJKLMNOPQRSTUVWXYZ_") == std::string::npos;
 }
 
 bool asks_for_gpu(const Strings& words) {
@@ -89,7 +90,7 @@ Strings course_words(std::string_view line) {
       words.back() += escapes ? line[++i] : c;
     } else if (quote == '\0' && (c == '\'' || c == '"')) {
       quote = c;
-    } else if (special.find(c) == special.npos) {
+    } else if (special.find(c) == std::string_view::npos) {
       words.back() += c;
     } else {
       return {};
