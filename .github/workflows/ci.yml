@@ -19,8 +19,8 @@ jobs:
     env:
       HOSTSIDE_CUDA: ${{ matrix.cuda }}
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/cache@v4
+      - uses: actions/checkout@v7
+      - uses: actions/cache@v6
         with:
           path: ~/.cache/hostside
           key: toolchain-${{ matrix.cuda }}-${{ hashFiles('common/build/toolchain/pins/*') }}

@@ -23,13 +23,13 @@ jobs:
       HOSTSIDE_CACHE_DIR: /opt/hostside
     steps:
       - run: apt-get update && apt-get install --yes ca-certificates curl
-      - uses: actions/checkout@v4
-      - uses: actions/cache@v4
+      - uses: actions/checkout@v7
+      - uses: actions/cache@v6
         with:
           path: /opt/hostside
           key: book-${{ hashFiles('common/build/toolchain/pins/*') }}
       - run: ./course docs --yes
-      - uses: actions/upload-pages-artifact@v3
+      - uses: actions/upload-pages-artifact@v5
         with:
           path: build/docs/html
 
@@ -45,4 +45,4 @@ jobs:
       url: ${{ steps.deploy.outputs.page_url }}
     steps:
       - id: deploy
-        uses: actions/deploy-pages@v4
+        uses: actions/deploy-pages@v5

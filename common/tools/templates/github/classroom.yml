@@ -20,18 +20,18 @@ jobs:
       EXERCISES: '@EXERCISES@'
     steps:
       - name: Check out the answers
-        uses: actions/checkout@v4
+        uses: actions/checkout@v7
         with:
           path: submission
           persist-credentials: false
       - name: Check out the course
-        uses: actions/checkout@v4
+        uses: actions/checkout@v7
         with:
           repository: '@REPOSITORY@'
           ref: '@REF@'
           path: hostside
           persist-credentials: false
-      - uses: actions/cache/restore@v4
+      - uses: actions/cache/restore@v6
         id: toolchain
         with:
           path: ~/.cache/hostside
@@ -39,7 +39,7 @@ jobs:
       - name: Set up
         run: hostside/course list --yes
       # Saved now, since a job that ends with a failed exercise would save nothing.
-      - uses: actions/cache/save@v4
+      - uses: actions/cache/save@v6
         if: steps.toolchain.outputs.cache-hit != 'true'
         with:
           path: ~/.cache/hostside
@@ -53,7 +53,7 @@ jobs:
           # Indented, so that Markdown shows it as plain text.
           sed 's/^/    /' verdicts >>"$GITHUB_STEP_SUMMARY"
           exit "$status"
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         if: ${{ !cancelled() }}
         with:
           name: reports
