@@ -22,6 +22,7 @@ endfunction()
 hostside_compile_commands("" ${answer_flags})
 # For ./course run on a GPU, where a program may time itself.
 hostside_compile_commands(optimised_ -O2 -g -fPIC -fno-optimize-sibling-calls)
+list(APPEND optimised_compile_cu ${HOSTSIDE_OLD_CARD_FLAGS})
 
 # g++ links device code too: without separate compilation, nvcc's own link step adds only time.
 set(link "${recipe_cxx}" -shared -Wl,-z,defs -Wl,-Bsymbolic -Wl,--enable-new-dtags

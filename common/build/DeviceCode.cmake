@@ -30,9 +30,16 @@ endif()
 set(HOSTSIDE_DEVICE_FLAGS --no-compress -lineinfo -gencode=arch=compute_75,code=compute_75)
 
 # A driver cannot compile PTX from a newer toolkit, but it does run that toolkit's machine code.
+# A right answer may use what a card below 7.5 lacks, and would then not compile for the simulator
+# either. So only `./course run --backend gpu` compiles for such a card.
+set(HOSTSIDE_OLD_CARD_FLAGS "")
 foreach(architecture IN LISTS gpu_architectures)
-  list(APPEND HOSTSIDE_DEVICE_FLAGS -Wno-deprecated-gpu-targets
-       -gencode=arch=compute_${architecture},code=sm_${architecture})
+  set(machine_code -gencode=arch=compute_${architecture},code=sm_${architecture})
+  if(architecture LESS 75)
+    list(APPEND HOSTSIDE_OLD_CARD_FLAGS -Wno-deprecated-gpu-targets ${machine_code})
+  else()
+    list(APPEND HOSTSIDE_DEVICE_FLAGS ${machine_code})
+  endif()
 endforeach()
 
 # The target below links the runtime by its full path. CMake would add it by name, which a toolkit

@@ -108,4 +108,16 @@ std::string reset_to_starter(const Recipe& recipe, const Exercise& exercise) {
   return fmt::format("Wrote {}{}", exercise.student_file().string(), backup);
 }
 
+fs::path new_starter_path(fs::path answer) {
+  return answer.replace_extension(".new" + answer.extension().string());
+}
+
+bool remove_new_starter(const fs::path& source_dir, const Exercise& exercise) {
+  const fs::path file = new_starter_path(source_dir / exercise.student_file());
+  const std::optional<std::string> text = try_read_file(file);
+  std::error_code read_only;
+  return text && normalise_source(*text) == load_versions(source_dir, exercise).starter &&
+         fs::remove(file, read_only);
+}
+
 }  // namespace hostside

@@ -22,4 +22,10 @@ Versions load_versions(const fs::path& source_dir, const Exercise& exercise);
 /// was the starter already.
 std::string reset_to_starter(const Recipe& recipe, const Exercise& exercise);
 
+/// Where an update puts the new starter if it cannot merge it into the answer: NAME.new.cpp.
+fs::path new_starter_path(fs::path answer);
+
+/// Removes that file, unless the student has changed it. Returns whether it was removed.
+bool remove_new_starter(const fs::path& source_dir, const Exercise& exercise);
+
 }  // namespace hostside

@@ -7,6 +7,7 @@ int main(int argc, char** argv) {
                            {"bundle", bundle_command},
                            {"docs", docs_command},
                            {"doctor", doctor_command},
+                           {"finish-old-update", finish_old_update_command},
                            {"grade", grade_for_teacher_command},
                            {"grade-confined-answer", worker_command},
                            {"gradebook", gradebook_command},

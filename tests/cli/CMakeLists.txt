@@ -30,7 +30,7 @@ foreach(course_and_lesson fixture/91_host fixture/92_device "${scaffold}/93_scaf
   cmake_path(GET course_and_lesson FILENAME lesson)
   hostside_add_grader(${lesson} "${course}/tests/lessons/${lesson}")
   set_target_properties(grader_${lesson} PROPERTIES EXCLUDE_FROM_ALL ON)
-  # So that it starts with the fake driver, which has only two functions.
+  # So that it starts with the fake driver, which has only three functions.
   target_link_options(grader_${lesson} PRIVATE "LINKER:-z,lazy")
   add_dependencies(cli_end_to_end_tests grader_${lesson})
 endforeach()

@@ -11,6 +11,9 @@ if(NOT HOSTSIDE_SCRIPT)
   set_tests_properties(setup_terminal PROPERTIES DISABLED ON)
 endif()
 
+hostside_add_project_test(setup_old_card LABEL setup
+  COMMAND "${CMAKE_COMMAND}" -P "${CMAKE_CURRENT_SOURCE_DIR}/old_card.cmake")
+
 hostside_add_project_test(checks_can_fail LABEL setup
   COMMAND sh "${CMAKE_CURRENT_SOURCE_DIR}/checks_can_fail.sh")
 

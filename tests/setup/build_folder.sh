@@ -118,11 +118,28 @@ test_a_download_with_no_execute_bits_gets_them_back() {
   expect [ ! -x "$checkout/common/build/toolchain/common.sh" ]
 }
 
+test_the_first_start_records_the_release_and_finishes_an_old_update() {
+  install_system_toolchain 13.0
+  for tool in sort stat tar; do ln -s "$(command -v $tool)" "$bin"; done
+  mkdir -p "$checkout/common/tools/update" "$checkout/lessons" "$checkout/.course/backups/update-1"
+  cp "$project/common/tools/update/record_release.sh" "$checkout/common/tools/update"
+  touch "$checkout/lessons/given.md" "$checkout/.course"
+  touch -d '1 minute' "$checkout/lessons/changed.md"
+  exits 0 course list
+  has err '<finish-old-update>'
+  tar -tf "$checkout/.course/release.tar" >recorded
+  has recorded lessons/given.md
+  lacks recorded lessons/changed.md
+  exits 0 course list
+  lacks err '<finish-old-update>'
+}
+
 test_an_unfinished_update_is_finished_before_anything_is_read() {
   install_system_toolchain 13.0
   for tool in sh cmp dirname; do ln -s "$(command -v $tool)" "$bin"; done
   journal=$checkout/.course/update part=common/build/toolchain/build.sh
   mkdir -p "$journal/new/${part%/*}"
+  : >"$journal/release.tar"
   mv "$checkout/$part" "$journal/new/$part"
   echo $part >"$journal/paths"
   echo backups/update-1 >"$journal/backups"

@@ -16,6 +16,8 @@ test_a_sound_machine_with_a_gpu_is_fine() {
   all_is_well CUDAARCHS='native;86-real'
   has report 'Made-up GPU, with driver 580.95.05'
   has report 'cuInit succeeds'
+  doctor 0 PROGRAM_STATUS=3
+  has report 'cuInit succeeds'
   doctor 1 PROGRAM_STATUS=1
   has report 'cannot start CUDA'
   doctor 0 CUDA_VISIBLE_DEVICES=
@@ -31,6 +33,7 @@ test_a_driver_or_card_too_old_for_the_toolkit() {
   doctor 1
   has report cudaErrorInsufficientDriver
   has report 'no longer builds for this GPU'
+  has report 'graded on the simulator only'
   has report 'HOSTSIDE_CUDA=12.9 ./course'
 }
 

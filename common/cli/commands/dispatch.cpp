@@ -41,6 +41,7 @@ constexpr Summary summaries[] = {
     {"starters", "List the files in lessons/ that differ from their starters"},
     {"verify", "Test the graders on answers known to be right or wrong"},
     {"test", "Run the project's own tests"},
+    {"finish-old-update", ""},
     {"grade-confined-answer", ""}};
 
 std::string summary_of(const std::string& name) {

@@ -38,7 +38,7 @@ GradeRequest parse_grade_request(const Recipe& recipe, Arguments& arguments) {
 
 Marks grade_here(const Recipe& recipe, const GradeRequest& request) {
   const Exercises& exercises = request.exercises;
-  if (request.grading.backend == Backend::gpu) require_gpu(recipe);
+  if (request.grading.backend == Backend::gpu) require_gpu_for_grading(recipe);
   std::optional<Progress> progress;
   if (request.source.is_students()) progress.emplace(recipe.state_dir());
 

@@ -65,7 +65,7 @@ int watch_command(const Recipe& recipe, Arguments& arguments) {
   add_grading_options(arguments, grading);
   arguments.parse("");
   const Exercises exercises = load_exercises(recipe.source_dir);
-  if (grading.backend == Backend::gpu) require_gpu(recipe);
+  if (grading.backend == Backend::gpu) require_gpu_for_grading(recipe);
   if (is_interactive()) {
     if (watch(recipe, exercises, grading) == WatchEnd::quit) return exit_passed;
   } else if (const int status = grade_until_failure(recipe, exercises, grading)) {

@@ -20,7 +20,12 @@ Environment backend_environment(const Recipe& recipe, Backend backend);
 bool has_gpu(const Recipe& recipe);
 void require_gpu(const Recipe& recipe);
 
-/// That child: this program with this one argument. It exits 0 if the driver has a device.
+/// Answers are not compiled for a card below compute capability 7.5: see DeviceCode.cmake.
+bool can_grade_on_gpu(const Recipe& recipe);
+void require_gpu_for_grading(const Recipe& recipe);
+
+/// That child: this program with this one argument. It exits 0 if the driver has a device, and 3 if
+/// one of the devices is too old for grading.
 inline constexpr std::string_view probe_gpu_argument = "--probe-gpu";
 int probe_gpu();
 

@@ -140,7 +140,7 @@ Result Grader::grade(const Answer& answer, const GradeOptions& options) const {
   Result result = run_on(first, runner, tests, options.skip_tags);
   result.module = module;
   if (options.backend == Backend::automatic && result.status() == Status::passed &&
-      has_gpu(recipe_)) {
+      can_grade_on_gpu(recipe_)) {
     confirm(result, run_on(Backend::gpu, runner, tests, options.skip_tags));
   }
   return result;

@@ -1,5 +1,7 @@
 #include "common/cli/judge/standing.hpp"
 
+#include "common/course/starter.hpp"
+
 namespace hostside::cli {
 
 Standing standing_of(const Progress& progress, const Answer& answer) {
@@ -25,6 +27,11 @@ void record_result(Progress& progress, const Result& result, Backend asked_for) 
     return;
   }
   progress.record({result.score(), result.answer.hash()});
+  if (result.status() == Status::passed) {
+    // The answer is at lessons/LESSON/FILE.
+    remove_new_starter(result.answer.file.parent_path().parent_path().parent_path(),
+                       result.answer.exercise);
+  }
 }
 
 }  // namespace hostside::cli

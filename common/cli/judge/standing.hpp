@@ -14,7 +14,8 @@ struct Standing {
 Standing standing_of(const Progress& progress, const Answer& answer);
 
 /// Records a result if it is the whole truth about the student's own file: a run that leaves out
-/// tests or the simulator's checks finishes nothing.
+/// tests or the simulator's checks finishes nothing. A pass also removes the new starter that an
+/// update left beside the answer.
 void record_result(Progress& progress, const Result& result, Backend asked_for);
 
 }  // namespace hostside::cli

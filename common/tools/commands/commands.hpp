@@ -10,6 +10,7 @@ CommandFunction bundle_command;
 CommandFunction docs_command;
 CommandFunction doctor_command;
 CommandFunction exec_command;
+CommandFunction finish_old_update_command;
 CommandFunction gradebook_command;
 CommandFunction install_command;
 CommandFunction new_command;

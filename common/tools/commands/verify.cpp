@@ -103,7 +103,7 @@ int verify_command(const Recipe& recipe, Arguments& arguments) {
 
   const Exercises exercises = select_exercises(load_exercises(recipe.source_dir), what);
   const bool on_gpu = options.grading.backend == Backend::gpu;
-  if (on_gpu) require_gpu(recipe);
+  if (on_gpu) require_gpu_for_grading(recipe);
   const Verifier verifier(recipe, options, exercises);
 
   std::vector<std::function<Check()>> jobs;

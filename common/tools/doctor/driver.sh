@@ -11,6 +11,7 @@ check_driver() {
     fine "$(smi_says --query-gpu=name --format=csv,noheader | sed -n 1p), with driver $driver,
       for CUDA up to ${driver_cuda:-an unknown version}"
     check_display
+    check_card_ages
   elif have "$smi"; then
     warning "nvidia-smi is installed but finds no GPU, so only the simulator is used. It says:
       $(smi_says | sed -n 1p)" \
@@ -26,6 +27,13 @@ check_driver() {
 }
 
 smi_says() { timeout 20 "$smi" "$@" 2>&1 </dev/null; }
+
+check_card_ages() {
+  for card in $cards; do
+    [ "${card%%.*}${card##*.}" -ge 75 ] || fine "A GPU has compute capability $card, and the
+      exercises need 7.5. They are graded on the simulator only."
+  done
+}
 
 check_display() {
   if $in_wsl || smi_says --query-gpu=display_active --format=csv,noheader | grep -q Enabled; then
@@ -90,4 +98,7 @@ check_driver_starts() {
   fi
 }
 
-finds_a_device() { timeout 30 "$build/bin/course" --probe-gpu >/dev/null 2>&1 </dev/null; }
+# Status 3 means a device that is too old for grading.
+finds_a_device() {
+  timeout 30 "$build/bin/course" --probe-gpu >/dev/null 2>&1 </dev/null || [ $? -eq 3 ]
+}

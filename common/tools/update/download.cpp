@@ -10,12 +10,6 @@
 namespace hostside::cli {
 namespace {
 
-bool holds_course(const fs::path& folder) {
-  return fs::is_regular_file(folder / "course") && fs::is_directory(folder / "lessons") &&
-         fs::is_directory(folder / "solutions") && fs::is_directory(folder / "common") &&
-         fs::is_directory(folder / "tests");
-}
-
 /// CMake reads ZIP and tar, and unlike unzip it is sure to be here.
 fs::path unpack(const Recipe& recipe, const fs::path& archive, const fs::path& folder) {
   fs::create_directories(folder);
@@ -26,18 +20,40 @@ fs::path unpack(const Recipe& recipe, const fs::path& archive, const fs::path& f
                                archive.string(), shorten(trim(outcome.output), 500)));
 }
 
-void derive_starters(Tree& tree) {
+Tree starters_of(const Tree& tree) {
   constexpr std::string_view solutions = "solutions/";
+  Tree starters;
   for (const auto& [path, file] : tree) {
     if (!path.starts_with(solutions) || !has_word(file.content, "STARTER")) continue;
-    tree["lessons/" + path.substr(solutions.size())] = {
+    starters["lessons/" + path.substr(solutions.size())] = {
         split_versions(normalise_source(file.content), path).starter};
   }
+  return starters;
 }
 
-/// An exercise, or a program to try things in. This checkout's copy may not be as it came.
-bool is_for_students_to_edit(const std::string& path) {
-  return path.starts_with("lessons/") && (path.ends_with(".cpp") || path.ends_with(".cu"));
+void run_for_record(const Strings& arguments) {
+  const Outcome outcome = run_program({.arguments = arguments});
+  if (outcome.succeeded()) return;
+  throw SetupError("Cannot use the record of this copy's release, release.tar.\n" +
+                   shorten(trim(outcome.output), 500));
+}
+
+Tree read_release_record(const Recipe& recipe, const CourseCopy& copy, const fs::path& scratch) {
+  if (!fs::exists(copy.release_record())) {
+    run_for_record(
+        {"sh", recipe.source_dir / "common/tools/update/record_release.sh", copy.root, copy.state});
+  }
+  fs::create_directories(scratch / "record");
+  run_for_record({"tar", "-xf", copy.release_record(), "-C", scratch / "record"});
+  return read_tree(scratch / "record");
+}
+
+/// If such a file stayed after the course removed it, it could break the build or be out of date.
+/// Any other file in the record may be the student's own.
+bool goes_with_its_release(const Tree& older, const std::string& path) {
+  const fs::path file = path;
+  return has({"common", "docs", "solutions", "tests"}, file.begin()->string()) ||
+         is_exercise_in(older, path) || file.filename() == "lesson.toml";
 }
 
 /// Some ways of unpacking drop every execute bit, and some file systems show one on every file.
@@ -47,45 +63,55 @@ void mark_only_scripts_executable(Tree& tree) {
 
 }  // namespace
 
-Tree read_download(const Recipe& recipe, const fs::path& download, const fs::path& scratch) {
-  const fs::path folder =
+bool holds_course(const fs::path& folder) {
+  return fs::is_regular_file(folder / "course") && fs::is_directory(folder / "lessons") &&
+         fs::is_directory(folder / "solutions") && fs::is_directory(folder / "common") &&
+         fs::is_directory(folder / "tests");
+}
+
+fs::path open_download(const Recipe& recipe, const fs::path& download, const fs::path& scratch) {
+  fs::path folder =
       fs::is_directory(download) ? download : unpack(recipe, download, scratch / "download");
-  if (holds_course(folder)) return read_tree(folder);
+  if (holds_course(folder)) return folder;
   std::vector<fs::path> courses;
   for (const fs::directory_entry& entry : fs::directory_iterator(folder)) {
     if (holds_course(entry.path())) courses.push_back(entry.path());
   }
-  if (courses.size() == 1) return read_tree(courses.front());
+  if (courses.size() == 1) return courses.front();
   throw SetupError(fmt::format(
       "{} does not hold one whole course: the file course, and the folders common, lessons, "
       "solutions and tests.",
       download.string()));
 }
 
-Releases releases_without_history(const fs::path& checkout, Tree newer) {
-  // A file that lingers in these folders could break the build. Elsewhere it may be the student's.
-  Tree older;
-  for (const char* folder : {"common", "docs", "solutions", "tests"}) {
-    older.merge(read_tree(checkout, folder));
-  }
-  for (const fs::directory_entry& lesson : fs::directory_iterator(checkout / "lessons")) {
-    const fs::path name = lesson.path().filename();
-    const std::optional<TreeFile> listing = read_tree_file(lesson.path() / "lesson.toml");
-    if (listing && fs::exists(checkout / "solutions" / name)) {
-      older["lessons" / name / "lesson.toml"] = *listing;
-    }
-  }
-  for (const auto& [path, file] : newer) {
-    if (older.contains(path) || is_for_students_to_edit(path)) continue;
-    if (std::optional<TreeFile> ours = read_tree_file(checkout / path))
-      older[path] = std::move(*ours);
-  }
-  Releases releases{std::move(older), std::move(newer)};
-  for (Tree* tree : {&releases.older, &releases.newer}) {
-    derive_starters(*tree);
+Releases releases_without_history(const Recipe& recipe, const CourseCopy& copy, Tree newer,
+                                  const fs::path& scratch) {
+  Tree older = read_release_record(recipe, copy, scratch);
+  Tree solutions_not_recorded = read_tree(copy.root, "solutions");
+  std::erase_if(solutions_not_recorded, [&](const auto& entry) {
+    return older.contains(entry.first) || !newer.contains(entry.first);
+  });
+  for (auto& [path, file] : starters_of(solutions_not_recorded)) older[path] = std::move(file);
+
+  for (Tree* tree : {&older, &newer}) {
+    for (auto& [path, file] : starters_of(*tree)) (*tree)[path] = std::move(file);
     mark_only_scripts_executable(*tree);
   }
-  return releases;
+  std::erase_if(older, [&](const auto& entry) {
+    return !newer.contains(entry.first) && !goes_with_its_release(older, entry.first);
+  });
+  return {std::move(older), std::move(newer)};
+}
+
+void write_release_record(const Tree& tree, const fs::path& folder, const fs::path& record) {
+  std::string names;
+  for (const auto& [path, file] : tree) {
+    // A starter may exist only in solutions/.
+    if (fs::exists(fs::symlink_status(folder / path))) names += path + '\0';
+  }
+  const fs::path list = record.string() + ".names";
+  write_file(list, names);
+  run_for_record({"tar", "-cf", record, "-C", folder, "--null", "-T", list});
 }
 
 }  // namespace hostside::cli

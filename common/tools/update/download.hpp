@@ -1,16 +1,24 @@
 #pragma once
 
 #include "common/course/recipe.hpp"
+#include "common/tools/update/course_copy.hpp"
 #include "common/tools/update/plan.hpp"
 
-/// Updating with no history to go by.
+/// Updating with no shared git history.
 namespace hostside::cli {
 
-/// The course in a folder or an archive, which may wrap it in one more folder.
-Tree read_download(const Recipe& recipe, const fs::path& download, const fs::path& scratch);
+bool holds_course(const fs::path& folder);
 
-/// Takes this checkout's own files for the older course, and the starters from solutions/ on both
-/// sides: those in lessons/ may have been worked on.
-Releases releases_without_history(const fs::path& checkout, Tree newer);
+/// The folder of the course in a download. That is a folder or an archive, and it may have the
+/// course inside one more folder.
+fs::path open_download(const Recipe& recipe, const fs::path& download, const fs::path& scratch);
+
+/// Takes the older course from the copy's record of its release. The starters on both sides come
+/// from solutions/, since someone may have worked on those in lessons/.
+Releases releases_without_history(const Recipe& recipe, const CourseCopy& copy, Tree newer,
+                                  const fs::path& scratch);
+
+/// Writes the record that the next update will read: the files of `tree`, which are in `folder`.
+void write_release_record(const Tree& tree, const fs::path& folder, const fs::path& record);
 
 }  // namespace hostside::cli

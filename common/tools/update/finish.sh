@@ -9,32 +9,43 @@ backups=${journal%/*}/$backups
 cd "$1"
 
 stopped() {
-  echo "The update stopped half-way, and nothing is lost. Mend what is said above, then run ./course"
-  echo "to finish it. To give it up instead, delete $journal and copy back what is in $backups."
+  echo "The update stopped before its end. Nothing is lost. Fix the problem above, and then run"
+  echo "./course to finish the update. To cancel the update instead, delete $journal,"
+  echo "and copy back the files in $backups."
   exit 2
 } >&2
 
-same() { if [ -f "$1" ]; then cmp -s -- "$1" "$2"; else [ ! -f "$2" ]; fi; }
+exists() { [ -f "$1" ] || [ -L "$1" ]; }
+
+same() {
+  if [ -L "$1" ] || [ -L "$2" ]; then
+    [ "$(readlink -- "$1")" = "$(readlink -- "$2")" ]
+  elif [ -f "$1" ]; then
+    cmp -s -- "$1" "$2"
+  else
+    [ ! -f "$2" ]
+  fi
+}
 
 # place NEW PATH: a reader sees the old file or the new, never a part.
 place() {
-  mkdir -p -- "$(dirname -- "$2")" && rm -f -- "$2.partial" && cp -- "$1" "$2.partial" &&
-    sync -- "$2.partial" && mv -fT -- "$2.partial" "$2"
+  mkdir -p -- "$(dirname -- "$2")" && rm -f -- "$2.partial" && cp -P -- "$1" "$2.partial" &&
+    { [ -L "$1" ] || sync -- "$2.partial"; } && mv -fT -- "$2.partial" "$2"
 }
 
 while IFS= read -r path; do
   new=$journal/new/$path
   if ! same "$path" "$backups/$path" && ! same "$path" "$new"; then
     echo "You have changed $path since the update began, so it stays as it is." >&2
-    [ -f "$new" ] || continue
+    exists "$new" || continue
     place "$new" "$path.new" || stopped
     echo "The update's version is $path.new." >&2
-  elif [ -f "$new" ]; then
+  elif exists "$new"; then
     place "$new" "$path" || stopped
-  elif [ ! -d "$path" ]; then
+  elif exists "$path"; then
     rm -f -- "$path" || stopped
-    rmdir -p -- "$(dirname -- "$path")" 2>/dev/null || true
   fi
+  exists "$path" || rmdir -p -- "$(dirname -- "$path")" 2>/dev/null || true
 done <"$journal/paths"
 
 if [ -f "$journal/commits" ]; then
@@ -49,9 +60,10 @@ if [ -f "$journal/commits" ]; then
   fi
 fi
 
+place "$journal/release.tar" "${journal%/*}/release.tar" || stopped
 cat "$journal/report"
 
-# In one step, so that no half of a journal is ever taken for a whole one.
+# In one step, so that a half-deleted journal is never carried out.
 rm -rf "$journal.done"
 mv -T "$journal" "$journal.done" || stopped
 rm -rf "$journal.done"

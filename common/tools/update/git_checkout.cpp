@@ -7,6 +7,32 @@
 #include "common/support/watchdog.hpp"
 
 namespace hostside::cli {
+namespace {
+
+/// Runs on our own terminal, where git can ask for a password.
+void fetch_with_git(const Command& command) {
+  const Ending ending = collect(spawn(command, [] {}));
+  throw_if_interrupted();
+  if (ending.exit_status != 0 || ending.signal != 0) {
+    throw SetupError("git could not fetch the course. Its message is above.");
+  }
+}
+
+bool is_below_link(const fs::path& root, const fs::path& path) {
+  return path.has_parent_path() &&
+         (fs::is_symlink(root / path.parent_path()) || is_below_link(root, path.parent_path()));
+}
+
+}  // namespace
+
+void clone_repository(const std::string& repository, const fs::path& folder) {
+  if (!run_program({.arguments = {"sh", "-c", "command -v git"}}).succeeded()) {
+    throw SetupError(
+        "git is not installed. Install it, or download the newer course and name that file: "
+        "./course update --from FILE.zip");
+  }
+  fetch_with_git({.arguments = {"git", "clone", "--quiet", "--", repository, folder}});
+}
 
 bool GitCheckout::is_at(const fs::path& folder) {
   return fs::exists(folder / ".git") &&
@@ -47,12 +73,7 @@ std::string GitCheckout::fetch(const std::string& repository) const {
         "This repository has no remote to update from. Name the course's repository, or a "
         "download of it, with --from.");
   }
-  // On our own terminal, where git can ask for a password.
-  const Ending ending = collect(spawn(command, [] {}));
-  throw_if_interrupted();
-  if (ending.exit_status != 0 || ending.signal != 0) {
-    throw SetupError("git could not fetch the course; its message is above.");
-  }
+  fetch_with_git(command);
   return ask({"rev-parse", fetched + "^{commit}"});
 }
 
@@ -70,17 +91,20 @@ Environment GitCheckout::side_checkout(const std::string& commit) const {
   return side;
 }
 
-Tree GitCheckout::tree_of(const std::string& commit) const {
+fs::path GitCheckout::files_of(const std::string& commit) const {
   side_checkout(commit);
-  return read_tree(scratch_ / commit);
+  return scratch_ / commit;
 }
 
-std::string GitCheckout::merge_commit(const Releases& releases, const std::string& newer) const {
+std::string GitCheckout::merge_commit(const Releases& releases, const Progress& progress,
+                                      const std::string& newer) const {
   const std::string ours = head();
   Environment side = side_checkout(ours);
   Strings update_index = {"update-index", "--add", "--remove", "--replace", "--"};
-  for (const Change& change : plan_update(releases, scratch_ / ours, scratch_)) {
-    if (change.kind == Change::Kind::both_kept) continue;
+  for (const Change& change : plan_update(releases, progress, scratch_ / ours, scratch_)) {
+    if (change.kind == Change::Kind::beside) continue;
+    // git holds no files below a link, and the link may lead out of the scratch folder.
+    if (is_below_link(scratch_ / ours, change.path)) continue;
     if (change.after) {
       write_tree_file(scratch_ / ours / change.path, *change.after);
     } else {

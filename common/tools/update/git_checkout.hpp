@@ -5,6 +5,9 @@
 
 namespace hostside::cli {
 
+/// Clones `repository` into `folder`, for a copy of the course that is not a clone itself.
+void clone_repository(const std::string& repository, const fs::path& folder);
+
 /// The student's clone. Nothing here moves a branch, or touches the index or the student's files.
 class GitCheckout {
  public:
@@ -22,10 +25,12 @@ class GitCheckout {
 
   /// The last commit that HEAD shares with `commit`, or "".
   std::string common_ancestor(const std::string& commit) const;
-  Tree tree_of(const std::string& commit) const;
+  /// A scratch folder with the files of `commit`.
+  fs::path files_of(const std::string& commit) const;
 
   /// A new commit that merges `newer` into HEAD, by the same rules as the student's files are.
-  std::string merge_commit(const Releases& releases, const std::string& newer) const;
+  std::string merge_commit(const Releases& releases, const Progress& progress,
+                           const std::string& newer) const;
 
   /// Throws a SetupError if moving HEAD to `commit` would lose something that only git holds.
   void require_safe_to_move_to(const std::string& commit) const;

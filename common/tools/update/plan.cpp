@@ -2,82 +2,68 @@
 
 #include <set>
 
+#include "common/course/source_text.hpp"
+#include "common/course/starter.hpp"
 #include "common/support/error.hpp"
-#include "common/support/watchdog.hpp"
+#include "common/tools/update/part_merge.hpp"
 
 namespace hostside::cli {
 namespace {
 
-/// How an editor on Windows may have saved a file, which is no change to its text.
-struct TextForm {
-  static constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
-
-  explicit TextForm(std::string_view bytes)
-      : has_mark(bytes.starts_with(byte_order_mark)), has_crlf(contains(bytes, "\r\n")) {}
-
-  static std::string plain(std::string_view bytes) {
-    if (bytes.starts_with(byte_order_mark)) bytes.remove_prefix(byte_order_mark.size());
-    return replace_all(bytes, "\r\n", "\n");
-  }
-
-  std::string applied_to(const std::string& text) const {
-    return std::string(has_mark ? byte_order_mark : "") +
-           (has_crlf ? replace_all(text, "\n", "\r\n") : text);
-  }
-
-  bool has_mark;
-  bool has_crlf;
-};
-
-/// Nothing if the two sides changed the same lines, or if one is not text.
-std::optional<std::string> merge_text(const std::string& yours, const std::string& older,
-                                      const std::string& newer, const fs::path& scratch) {
-  if ((yours + older + newer).find('\0') != std::string::npos) return std::nullopt;
-  write_file(scratch / "yours", TextForm::plain(yours));
-  write_file(scratch / "older", TextForm::plain(older));
-  write_file(scratch / "newer", TextForm::plain(newer));
-  const Outcome merge = run_program(
-      {.arguments = {"sh", "-c", "exec diff3 -m -E yours older newer >merged"}, .folder = scratch});
-  if (merge.ending.exit_status == 1) return std::nullopt;
-  if (!merge.succeeded()) throw SetupError("diff3, from diffutils, failed: " + trim(merge.output));
-  return TextForm(yours).applied_to(read_file(scratch / "merged"));
+bool same_text(const std::optional<TreeFile>& a, const std::optional<TreeFile>& b) {
+  return a && b && a->is_link == b->is_link && plain_text(a->content) == plain_text(b->content);
 }
 
-bool same_text(const std::optional<TreeFile>& a, const std::optional<TreeFile>& b) {
-  return a && b && TextForm::plain(a->content) == TextForm::plain(b->content);
+std::optional<MergedText> merge_file(const Change& change, const std::optional<TreeFile>& older,
+                                     const fs::path& scratch) {
+  const auto is_link = [](const std::optional<TreeFile>& file) { return file && file->is_link; };
+  if (is_link(change.before) || is_link(older) || is_link(change.after)) return std::nullopt;
+  const auto text_of = [](const std::optional<TreeFile>& file) {
+    return file ? plain_text(file->content) : "";
+  };
+  const ThreeTexts texts{text_of(change.before), text_of(older), text_of(change.after)};
+  const bool is_in_lessons = change.path.starts_with("lessons/");
+  if (is_in_lessons && change.path.ends_with("/lesson.toml")) return merge_exercise_list(texts);
+  if (!older || !change.after) return std::nullopt;
+  if (std::optional<std::string> text = merge_lines(texts, scratch)) return MergedText{*text};
+  if (is_in_lessons && change.path.ends_with(".md")) return merge_sections(texts, scratch);
+  return std::nullopt;
 }
 
 /// For a file that the student and the course have both changed.
-Change reconcile(Change change, const Releases& releases, const fs::path& folder,
-                 const fs::path& scratch) {
-  const std::optional<TreeFile> older = find_in(releases.older, change.path);
-  if (older && change.after) {
-    if (auto text =
-            merge_text(change.before->content, older->content, change.after->content, scratch)) {
-      change.kind = Change::Kind::merged;
-      change.after->content = std::move(*text);
-      return change;
-    }
-  }
-  if (!is_exercise_in(releases.older, change.path) &&
-      !is_exercise_in(releases.newer, change.path)) {
-    change.kind = Change::Kind::overruled;
-  } else if (!change.after) {
-    change.kind = Change::Kind::orphaned;
+Change reconcile(Change change, const std::optional<TreeFile>& older, const fs::path& scratch) {
+  if (std::optional<MergedText> merged = merge_file(change, older, scratch)) {
+    change.kind = merged->conflicts.empty() ? Change::Kind::merged : Change::Kind::kept;
+    change.conflicts = std::move(merged->conflicts);
+    change.after = TreeFile{saved_like(change.before->content, merged->text),
+                            change.after && change.after->executable};
+  } else if (change.path.starts_with("lessons/") || change.before->is_link) {
+    change.kind = change.after ? Change::Kind::kept : Change::Kind::orphaned;
     change.after = change.before;
   } else {
-    const fs::path answer = change.path;
-    change.kind = Change::Kind::both_kept;
-    change.answer = answer;
-    change.path = fs::path(answer).replace_extension(".new" + answer.extension().string());
-    change.before = read_tree_file(folder / change.path);
+    // The rest of the newer course may not build with an older file.
+    change.kind = Change::Kind::replaced;
   }
   return change;
 }
 
 }  // namespace
 
-Plan plan_update(const Releases& releases, const fs::path& folder, const fs::path& scratch) {
+bool is_passed_answer(const Progress& progress, const fs::path& path, std::string_view bytes) {
+  const Progress::Entry* const entry = progress.find(path.parent_path().filename() / path.stem());
+  return entry != nullptr && entry->score.status == Status::passed &&
+         entry->hash == content_hash(normalise_source(bytes));
+}
+
+std::string path_beside(const fs::path& path) {
+  // Outside lessons/, the build would compile a file that ends in .cpp.
+  const bool is_program =
+      *path.begin() == "lessons" && (path.extension() == ".cpp" || path.extension() == ".cu");
+  return is_program ? new_starter_path(path).string() : path.string() + ".new";
+}
+
+Plan plan_update(const Releases& releases, const Progress& progress, const fs::path& folder,
+                 const fs::path& scratch) {
   std::set<std::string> paths;
   for (const auto& [path, file] : releases.older) paths.insert(path);
   for (const auto& [path, file] : releases.newer) paths.insert(path);
@@ -85,13 +71,37 @@ Plan plan_update(const Releases& releases, const fs::path& folder, const fs::pat
   Plan plan;
   for (const std::string& path : paths) {
     const std::optional<TreeFile> older = find_in(releases.older, path);
-    Change change{.path = path, .after = find_in(releases.newer, path)};
-    if (older == change.after) continue;
-    change.before = read_tree_file(folder / path);
-    if (change.before == change.after) continue;
-    const bool is_untouched =
-        !change.before || same_text(change.before, older) || same_text(change.before, change.after);
-    plan.push_back(is_untouched ? change : reconcile(change, releases, folder, scratch));
+    const std::optional<TreeFile> newer = find_in(releases.newer, path);
+    if (older == newer) continue;
+    Change change{.path = path, .before = read_tree_file(folder / path), .after = newer};
+    if (change.before == newer) continue;
+    if (newer && newer->is_link && fs::is_directory(fs::symlink_status(folder / path))) {
+      throw SetupError(path + " is a folder here, and a symbolic link in the newer course.");
+    }
+
+    const std::string beside = path_beside(path);
+    if (!change.before) {
+      if (older) change.kind = Change::Kind::restored;
+    } else if (same_text(change.before, older) || same_text(change.before, newer)) {
+      if (!newer && is_exercise_in(releases.older, path)) {
+        change.kind = Change::Kind::exercise_removed;
+      }
+    } else if (is_exercise_in(releases.newer, path) &&
+               is_passed_answer(progress, path, try_read_file(folder / path).value_or(""))) {
+      change.kind = Change::Kind::passed;
+      change.after = change.before;
+    } else {
+      change = reconcile(change, older, scratch);
+    }
+    plan.push_back(change);
+
+    const std::optional<TreeFile> left_beside = read_tree_file(folder / beside);
+    if (change.kind == Change::Kind::kept && newer) {
+      plan.push_back({Change::Kind::beside, beside, left_beside, newer});
+    } else if (same_text(left_beside, older)) {
+      // An earlier update left it there, and it is now out of date.
+      plan.push_back({Change::Kind::beside, beside, left_beside, std::nullopt});
+    }
   }
   return plan;
 }

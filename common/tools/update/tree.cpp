@@ -6,13 +6,20 @@ namespace hostside::cli {
 
 std::optional<TreeFile> read_tree_file(const fs::path& path) {
   std::error_code absent;
-  const fs::file_status status = fs::status(path, absent);
+  const fs::file_status status = fs::symlink_status(path, absent);
+  if (fs::is_symlink(status)) return TreeFile{.content = fs::read_symlink(path), .is_link = true};
   if (!fs::is_regular_file(status)) return std::nullopt;
   return TreeFile{read_file(path),
                   (status.permissions() & fs::perms::owner_exec) != fs::perms::none};
 }
 
 void write_tree_file(const fs::path& path, const TreeFile& file) {
+  if (file.is_link) {
+    fs::create_directories(path.parent_path());
+    fs::remove(path);
+    fs::create_symlink(file.content, path);
+    return;
+  }
   write_file_durably(path, file.content);
   if (!file.executable) return;
   fs::permissions(path, fs::perms::owner_exec | fs::perms::group_exec | fs::perms::others_exec,

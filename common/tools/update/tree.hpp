@@ -11,6 +11,7 @@ namespace hostside::cli {
 struct TreeFile {
   std::string content;
   bool executable = false;
+  bool is_link = false;  ///< a symbolic link, whose target is `content`
 
   bool operator==(const TreeFile&) const = default;
 };

@@ -37,6 +37,15 @@ TEST_CASE_METHOD(FixtureCourse, "auto confirms a pass on the GPU") {
   }
 }
 
+TEST_CASE_METHOD(FixtureCourse, "an old card leaves the grading to the simulator") {
+  environment["FAKE_GPU"] = environment["FAKE_GPU_IS_OLD"] = "1";
+  answer_with(R"(if (*getenv("HOSTSIDE_BACKEND") == 'g') return -1;)");
+  CHECK(run({"grade", "add_up"}).out == "PASSED 91_host/add_up  (3 tests)\n");
+  const Run gpu = run({"grade", "add_up", "--backend", "gpu"});
+  CHECK(gpu.status == 2);
+  CHECK_THAT(gpu.err, ContainsSubstring("older than compute capability 7.5"));
+}
+
 TEST_CASE_METHOD(FixtureCourse, "what the GPU cannot check is shown, and finishes nothing") {
   environment["FAKE_GPU"] = "1";
   solve(add_up);

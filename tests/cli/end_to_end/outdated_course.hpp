@@ -7,12 +7,18 @@ namespace hostside::cli {
 /// The student's copy, and beside it ../newer: a later release, in which add_up's starter has
 /// changed away from the student's lines, and negate's has changed on them.
 struct OutdatedCourse : FixtureCourse {
+  static constexpr const char* predict = "lessons/91_host/predict.cpp";
+  static constexpr const char* new_negate = "lessons/91_host/negate.new.cpp";
+
   void set_up(bool with_git) {
     if (with_git) require_git();
     environment["GIT_CONFIG_GLOBAL"] = environment["GIT_CONFIG_SYSTEM"] = "/dev/null";
     write("course", "#!/bin/sh\n");
-    write("common/tools/update/finish.sh",
-          read_file(CHECKOUT_DIR "/common/tools/update/finish.sh"));
+    for (const std::string script : {"finish.sh", "record_release.sh"}) {
+      write("common/tools/update/" + script,
+            read_file(CHECKOUT_DIR "/common/tools/update/" + script));
+    }
+    write(predict, "a program to try\n");
     write("common/retired.cpp", "retired");
     write(".gitignore",
           "/*\n!/.gitignore\n!/course\n!/common\n!/lessons\n!/solutions\n!/tests\n!/notes.txt\n");
@@ -20,7 +26,8 @@ struct OutdatedCourse : FixtureCourse {
         nlohmann::json::parse(read_file(REAL_BUILD_DIR "/recipe.json"))["cmake"];
     write_script("cmake", "[ \"$1\" != -E ] || exec " + shell_quoted(cmake) + " \"$@\"");
     shell(
-        "chmod +x course common/tools/update/finish.sh; mkdir ../newer;"
+        "chmod +x course common/tools/update/*.sh; mkdir ../newer;"
+        "common/tools/update/record_release.sh . .course;"
         "cp -R course common lessons solutions tests .gitignore ../newer");
     if (with_git) {
       shell("git init -qb main ../newer; cd ../newer; " + commit_all +
@@ -49,7 +56,7 @@ struct OutdatedCourse : FixtureCourse {
   void check_updated() const {
     CHECK(read(add_up) == "// Adds up.\n" + my_add_up);
     CHECK(read(negate) == my_negate);
-    CHECK(read("lessons/91_host/negate.new.cpp") == read("../newer/lessons/91_host/negate.cpp"));
+    CHECK(read(new_negate) == read("../newer/lessons/91_host/negate.cpp"));
     CHECK(read("notes.txt") == "my notes");
     CHECK(shell("test -x common/added.sh; for f in common solutions lessons/92_device; do diff -r "
                 "$f ../newer/$f; done")

@@ -13,9 +13,8 @@ TEST_CASE_METHOD(OutdatedCourse, "update keeps the answers in a clone, committed
 
   const Run result = run({"update"});
   CHECK(result.status == 0);
-  CHECK_THAT(result.out,
-             ContainsSubstring("add_up.cpp\n  Your changes and the course's are merged") &&
-                 ContainsSubstring("negate.new.cpp"));
+  CHECK_THAT(result.out, ContainsSubstring("are merged in:\n  lessons/91_host/add_up.cpp\n") &&
+                             ContainsSubstring("negate.new.cpp"));
   check_updated();
   CHECK(read(".course/backups/update-1/lessons/91_host/add_up.cpp") == my_add_up);
   shell("git merge-base --is-ancestor origin/main HEAD; git merge-base --is-ancestor " + before +
@@ -34,7 +33,7 @@ TEST_CASE_METHOD(OutdatedCourse, "update never commits what the student has not"
   write(add_up, my_add_up += "// A later thought.\n");
   write("common/retired.cpp", "changed by the student");
 
-  CHECK_THAT(run({"update"}).out, ContainsSubstring("common/retired.cpp\n  This is no answer"));
+  CHECK_THAT(run({"update"}).out, ContainsSubstring("backup:\n  common/retired.cpp\n"));
   check_updated();
   CHECK(shell("git show HEAD:lessons/91_host/add_up.cpp") == "// Adds up.\n" + committed);
   CHECK(read(".course/backups/update-1/common/retired.cpp") == "changed by the student");
@@ -42,7 +41,7 @@ TEST_CASE_METHOD(OutdatedCourse, "update never commits what the student has not"
 
 TEST_CASE_METHOD(OutdatedCourse, "with no shared history, update takes a folder or an archive") {
   set_up(false);
-  write("../newer/lessons/91_host/predict.cpp", "a program to try");
+  write("../newer/lessons/91_host/predict.cpp", "another program to try");
   std::string from = "../newer";
   SECTION("a folder in which someone has worked") {
     shell("echo theirs >>../newer/lessons/91_host/add_up.cpp");
@@ -53,12 +52,14 @@ TEST_CASE_METHOD(OutdatedCourse, "with no shared history, update takes a folder 
         "--format=zip newer");
     from = "../new er.zip";
   }
-  write("lessons/91_host/predict.cpp", "my experiment");
+  write(predict, "my experiment");
   const Run result = run({"update", "--from", from});
   CHECK(result.status == 0);
   check_updated();
-  CHECK_THAT(result.out, ContainsSubstring("predict.cpp\n  This is no answer"));
-  CHECK(read(".course/backups/update-1/lessons/91_host/predict.cpp") == "my experiment");
+  CHECK_THAT(result.out,
+             ContainsSubstring("predict.cpp\n    the course's version: predict.new.cpp"));
+  CHECK(read(predict) == "my experiment");
+  CHECK(read("lessons/91_host/predict.new.cpp") == "another program to try");
   CHECK(run({"update", "--from", from}).out == "The course is up to date.\n");
 }
 
@@ -69,6 +70,99 @@ TEST_CASE_METHOD(OutdatedCourse, "update serves a repository that was made from 
   shell("git init -q; " + commit_all + "; cd ../newer; git init -q; " + commit_all);
   CHECK(run({"update", "--from", "../newer"}).status == 0);
   check_updated();
+}
+
+TEST_CASE_METHOD(OutdatedCourse, "a download updates from a git URL", "[.git]") {
+  require_git();
+  set_up(false);
+  shell("cd ../newer; git init -q; " + commit_all + "; git clone -q --bare . ../bare.git");
+  const bool is_url = GENERATE(true, false);
+  const std::string from = is_url ? "file://" + path("../newer").string() : "../bare.git";
+  CHECK(run({"update", "--from", from}).status == 0);
+  check_updated();
+  CHECK_FALSE(fs::exists(path(".git")));
+}
+
+TEST_CASE_METHOD(OutdatedCourse, "a newer copy updates one that has no update command", "[.git]") {
+  const bool with_git = GENERATE(true, false);
+  set_up(with_git);
+  fs::remove_all(path(".course"));
+  nlohmann::json recipe = nlohmann::json::parse(read("build/recipe.json"));
+  recipe["source_dir"] = path("../newer");
+  write("build/recipe.json", recipe.dump());
+
+  CHECK(run({"update", "--into", "lessons"}).status == 2);
+  CHECK(run({"update", "--into", "../newer"}).status == 2);
+  CHECK(run({"update", "--into", "."}).status == 0);
+  check_updated();
+  if (with_git) CHECK(shell("git rev-parse HEAD") == shell("git -C ../newer rev-parse HEAD"));
+}
+
+TEST_CASE_METHOD(OutdatedCourse, "update leaves an answer that has passed as it is") {
+  set_up(false);
+  REQUIRE(run({"grade", "91"}).status == 0);
+  CHECK_THAT(run({"update", "--from", "../newer"}).out, ContainsSubstring("have passed"));
+  CHECK(read(add_up) == my_add_up);
+  CHECK(read(negate) == my_negate);
+  CHECK(shell("find lessons -name '*.new*'").empty());
+  for (const std::size_t index : {0U, 1U}) {
+    CHECK(run({"list", "--json"}).exercise(index)["status"] == "passed");
+  }
+}
+
+TEST_CASE_METHOD(OutdatedCourse, "a pass removes the new starter, unless someone has changed it") {
+  set_up(false);
+  REQUIRE(run({"update", "--from", "../newer"}).status == 0);
+  const std::string starter = read(new_negate);
+  write(negate, starter);
+  CHECK(run({"grade", "negate"}).status == 1);
+  CHECK(fs::exists(path(new_negate)));
+
+  write(negate, my_negate);
+  write(new_negate, starter + "// My note.\n");
+  CHECK(run({"grade", "negate"}).status == 0);
+  CHECK(fs::exists(path(new_negate)));
+
+  write(new_negate, starter);
+  CHECK(run({"grade", "negate"}).status == 0);
+  CHECK_FALSE(fs::exists(path(new_negate)));
+}
+
+TEST_CASE_METHOD(OutdatedCourse, "what an older release's update did to passed answers is undone") {
+  set_up(false);
+  REQUIRE(run({"grade", "91"}).status == 0);
+  // Those releases did not look at the progress.
+  fs::rename(path(".course/progress.json"), path("progress.json"));
+  REQUIRE(run({"update", "--from", "../newer"}).status == 0);
+  check_updated();
+  fs::rename(path("progress.json"), path(".course/progress.json"));
+
+  std::string expected = my_add_up;
+  SECTION("if the merged answer is unchanged") {}
+  SECTION("but later work stays") { write(add_up, expected = read(add_up) + "// Later work.\n"); }
+  CHECK(run({"finish-old-update"}).status == 0);
+  CHECK(read(add_up) == expected);
+  CHECK(read(negate) == my_negate);
+  CHECK_FALSE(fs::exists(path(new_negate)));
+}
+
+TEST_CASE_METHOD(OutdatedCourse, "update keeps symbolic links", "[.git]") {
+  const bool with_git = GENERATE(true, false);
+  set_up(with_git);
+  shell(R"(mkdir ../mine; mv lessons/91_host/add_up.cpp lessons/92_device ../mine
+           ln -s ../../../mine/add_up.cpp lessons/91_host; ln -s "$PWD/../mine/92_device" lessons
+           ln -s ../notes.txt tests/notes; ln -s added.sh ../newer/common/alias)");
+  if (with_git) shell(commit_all + "; cd ../newer; " + commit_all);
+  const std::string old_fill = read("../mine/92_device/fill.cu");
+
+  CHECK_THAT(run({"update", "--from", "../newer"}).out, ContainsSubstring("add_up.new.cpp"));
+  for (const char* link : {add_up, "lessons/92_device", "tests/notes", "common/alias"}) {
+    CAPTURE(link);
+    CHECK(fs::is_symlink(path(link)));
+  }
+  CHECK(read(add_up) == my_add_up);
+  CHECK(read("lessons/92_device/fill.cu") == read("../newer/lessons/92_device/fill.cu"));
+  CHECK(read(".course/backups/update-1/lessons/92_device/fill.cu") == old_fill);
 }
 
 TEST_CASE_METHOD(OutdatedCourse,
@@ -82,7 +176,8 @@ TEST_CASE_METHOD(OutdatedCourse,
   write("lessons/92_device/fill.cu", "my kernel");
   shell("rm -r ../newer/*/92_device");
 
-  CHECK_THAT(run({"update", "--from", "../newer"}).out, ContainsSubstring("has left the course"));
+  CHECK_THAT(run({"update", "--from", "../newer"}).out,
+             ContainsSubstring("Your versions stay:\n  lessons/92_device/fill.cu\n"));
   CHECK(read(add_up) == as_on_windows("// Adds up.\n" + my_add_up));
   CHECK(read(negate) == std::string("\xFF\xFEi\0", 4));
   CHECK(read("lessons/92_device/fill.cu") == "my kernel");
@@ -112,6 +207,7 @@ TEST_CASE_METHOD(OutdatedCourse, "an update that cannot be done says why, and ch
   refuses({"update"}, "no remote");
   shell("rm -rf .git");
   refuses({"update"}, "--from FILE.zip");
+  refuses({"update", "--from", "file://" + path("../newer").string()}, "could not fetch");
 }
 
 TEST_CASE_METHOD(OutdatedCourse,
