@@ -35,7 +35,7 @@ void compare(const char* what, bool same) {
 int main() {
   HOSTSIDE_CHECK(cudaSetDevice(0));
   HOSTSIDE_CHECK(cudaFuncSetAttribute(nothing, cudaFuncAttributeMaxDynamicSharedMemorySize, 1024));
-  nothing<<<1, 2048>>>();  // Refused, and not checked.
+  nothing<<<1, 2048>>>();  // CUDA refuses this launch, and nothing checks it.
 
   View worker;
   std::thread([&] { worker = look(); }).join();

@@ -45,14 +45,13 @@ Mistake arguments_shared(const std::string& message) {
   return {.rule = "arguments-shared",
           .message = message,
           .why =
-              "A launch reads the array, and the values that it points to, some time during "
-              "the call. Until it returns, no other thread may write to either.",
+              "A launch reads the pointer array and the argument values at some time during the call. No other thread may change them until the call returns.",
           .at = last_launch("launch")};
 }
 
 }  // namespace
 
-GRADE(concurrent_launches, "launches what it is asked to", "a-launch-needs-no-lock") {
+GRADE(concurrent_launches, "launches the kernel with the given sizes and arguments", "a-launch-needs-no-lock") {
   void* const launcher = make_launcher(answer());
   void* const model = make_launcher(reference());
   for (const Launch& launch : std::array<Launch, 3>{}) {
@@ -64,7 +63,7 @@ GRADE(concurrent_launches, "launches what it is asked to", "a-launch-needs-no-lo
                     "launch");
     expect_like_reference(launch.out.download(), model_out.download(), launch.expected(),
                           {.rule = "wrong-result",
-                           .message = "on one thread alone, the kernel's output is wrong",
+                           .message = "the kernel's output is wrong, even with only one thread",
                            .at = last_launch("launch")});
   }
   const Launch next;
@@ -76,7 +75,7 @@ GRADE(concurrent_launches, "launches what it is asked to", "a-launch-needs-no-lo
                   "launch");
 }
 
-GRADE(concurrent_launches, "keeps two launches apart when they meet", "a-launch-needs-no-lock",
+GRADE(concurrent_launches, "keeps the arguments of two simultaneous launches separate", "a-launch-needs-no-lock",
       "[sim]") {
   // Two kernels that write one array are the effect. The test names the cause.
   tolerate("unordered-streams");
@@ -93,13 +92,12 @@ GRADE(concurrent_launches, "keeps two launches apart when they meet", "a-launch-
 
   for (const Launch& launch : launches) {
     expect_values(launch.out.download(), launch.expected(),
-                  arguments_shared("a second thread came while the first was entering this launch, "
-                                   "and their arguments got mixed"));
+                  arguments_shared("two threads were in this launch at the same time, and a kernel got the wrong arguments"));
   }
   expect_launched_together(rendezvous, "launch");
 }
 
-GRADE(concurrent_launches, "keeps the arguments of a thread that is stuck in its launch",
+GRADE(concurrent_launches, "keeps the arguments of a thread that is blocked in its launch",
       "a-launch-needs-no-lock", "[sim]") {
   tolerate("unordered-streams");
   void* const launcher = make_launcher(answer());
@@ -117,11 +115,10 @@ GRADE(concurrent_launches, "keeps the arguments of a thread that is stuck in its
   expect_no_error(stuck.finish(), "launch");
   expect_no_error(busy.finish(), "launch");
   expect_values(first.out.download(), first.expected(),
-                arguments_shared("one thread was stuck in this launch while another made many, and "
-                                 "its arguments changed"));
+                arguments_shared("one thread was blocked in this launch, and the launches of another thread changed its arguments"));
 }
 
-GRADE(concurrent_launches, "lets many threads launch into one stream at once",
+GRADE(concurrent_launches, "lets many threads launch into one stream at the same time",
       "a-launch-needs-no-lock", "[sim]") {
   constexpr int threads = 40;
   void* const launcher = make_launcher(answer());
@@ -140,9 +137,9 @@ GRADE(concurrent_launches, "lets many threads launch into one stream at once",
   }
   expect(rendezvous.most_at_once() == threads,
          {.rule = "launches-take-turns",
-          .message = fmt::format("only {} of {} threads could be inside this launch at once",
+          .message = fmt::format("only {} of {} threads could be inside this launch at the same time",
                                  rendezvous.most_at_once(), threads),
-          .why = "A launch is safe on any number of threads at once, even in one stream.",
+          .why = "Any number of threads may launch at the same time, even into one stream.",
           .at = last_launch("launch")});
 }
 
@@ -156,7 +153,7 @@ GRADE(concurrent_launches, "queues the kernel in the caller's stream and returns
   expect_kernel_held(gate, "launch");
 }
 
-GRADE(concurrent_launches, "serves eight busy threads", "a-launch-needs-no-lock") {
+GRADE(concurrent_launches, "works when eight threads each launch many times", "a-launch-needs-no-lock") {
   constexpr std::size_t threads = 8;
   void* const launcher = make_launcher(answer());
   const std::vector<Launch> launches(threads * 20);

@@ -39,8 +39,7 @@ class Subject {
     expect(error.empty(),
            {.rule = "limit-refused",
             .message = "the constructor threw " + error,
-            .why = "A kernel's fixed shared arrays and its dynamic limit must fit together in what "
-                   "the device allows one block.",
+            .why = "The kernel's fixed shared arrays plus its limit on dynamic shared memory must not exceed the device's maximum for one block.",
             .at = "Reverser"});
   }
 
@@ -72,8 +71,7 @@ void expect_limit_kept(const std::string& error, const char* rule, const std::st
   expect(error.empty(),
          {.rule = rule,
           .message = fmt::format("{}, and the launch of the longer row gave {}", when, error),
-          .why = "The limit belongs to the function, not to a thread or a launch. Each launch is "
-                 "held to whatever any thread set last.",
+          .why = "The function has one limit for all threads. CUDA checks each launch against the value that was set last, by any thread.",
           .at = last_call({"cuFuncSetAttribute"}, "reverse")});
 }
 
@@ -83,17 +81,16 @@ void expect_row_fits(const Subject& subject, int count) {
   expect(error.empty(),
          {.rule = "limit-too-low",
           .message = fmt::format("a row of {} fits on this device, but gave {}", count, error),
-          .why = "A launch may take no more dynamic shared memory than the function's limit, "
-                 "and how high that can go depends on the device.",
+          .why = "A launch cannot use more dynamic shared memory than the function's limit. The highest possible limit depends on the device.",
           .at = last_launch("reverse")});
   expect_reversed(row);
-  if (!can_check("that a launch takes only the shared memory that it needs")) return;
+  if (!can_check("that a launch uses only the shared memory that it needs")) return;
   const sim::Operation kernel = answer_operations(sim::Operation::Kind::kernel).back();
   expect(kernel.dynamic_shared_bytes == row.on_device.bytes(),
          {.rule = "too-much-shared-memory",
-          .message = fmt::format("took {} bytes of shared memory for a row that needs {}",
+          .message = fmt::format("used {} bytes of shared memory for a row that needs {}",
                                  kernel.dynamic_shared_bytes, row.on_device.bytes()),
-          .why = "The limit only permits. What a launch takes, other blocks cannot have.",
+          .why = "A high limit costs nothing. But the shared memory that a launch asks for is not available to other blocks.",
           .at = kernel});
 }
 
@@ -111,9 +108,8 @@ void expect_overtaking_is_safe(const Calls& calls, const std::vector<std::string
   const std::string error = quick.finish();
   expect(error.empty(),
          {.rule = "launched-before-limit",
-          .message = "one thread was about to set the limit here, and another's row gave " + error,
-          .why = "The limit changes only when the call that sets it has run. Until then, no other "
-                 "thread may rely on it.",
+          .message = "one thread was about to set the limit here, and the launch of another thread gave " + error,
+          .why = "Other threads may rely on a new limit only after the call that sets it has returned.",
           .at = last_call({"cuFuncSetAttribute"}, "reverse")});
   expect_limit_kept(slow.finish(), "limit-lowered", "a second thread lowered the limit here");
   expect_reversed(longer);
@@ -133,7 +129,7 @@ GRADE(function_attributes, "reverses every row that fits", "what-threads-do-shar
   expect_row_fits(subject, random_between(300, 900));
 }
 
-GRADE(function_attributes, "serves two devices with different limits", "what-threads-do-share",
+GRADE(function_attributes, "works on two devices with different limits", "what-threads-do-share",
       "[sim]") {
   simulator().set_attribute(1, CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN, 64 * 1024);
   const Subject first(answer(), 0);
@@ -142,7 +138,7 @@ GRADE(function_attributes, "serves two devices with different limits", "what-thr
   expect_row_fits(second, second.longest());
 }
 
-GRADE(function_attributes, "survives a short row just ahead of a long row's launch",
+GRADE(function_attributes, "works when a short row comes just before a long row's launch",
       "what-threads-do-share", "[sim]") {
   const Subject subject(answer());
   const Row longer(long_count());
@@ -161,7 +157,7 @@ GRADE(function_attributes, "survives a short row just ahead of a long row's laun
   expect_launched_together(rendezvous, "reverse");
 }
 
-GRADE(function_attributes, "survives a thread that is slow to set the limit",
+GRADE(function_attributes, "works when one thread is slow to set the limit",
       "what-threads-do-share", "[sim]") {
   const Subject subject(answer());
   const Row longer(long_count());
@@ -174,18 +170,18 @@ GRADE(function_attributes, "survives a thread that is slow to set the limit",
   quick.go_on();
 
   expect_limit_kept(quick.finish(), "stale-limit",
-                    "one thread chose a limit, and set it here after another had set a higher one");
+                    "one thread chose a limit, and set it here after another thread had set a higher limit");
   expect_no_error(slow.finish(), "reverse");
   expect_reversed(longer);
   expect_reversed(shorter);
 }
 
-GRADE(function_attributes, "survives a whole call while another thread sets the limit",
+GRADE(function_attributes, "works when a whole call runs while another thread sets the limit",
       "what-threads-do-share", "[sim]") {
   expect_overtaking_is_safe(answer(), {"cuFuncSetAttribute"});
 }
 
-GRADE(function_attributes, "survives a whole call while another thread launches",
+GRADE(function_attributes, "works when a whole call runs while another thread launches",
       "what-threads-do-share", "[sim]") {
   expect_overtaking_is_safe(answer(), launch_calls);
 }

@@ -75,10 +75,9 @@ void wait_for_own_stream(Worker& worker) {
 
 Mistake wrong_result() {
   return {.rule = "wrong-result",
-          .message = "the output is not the squares of the input, mirrored",
+          .message = "the output is not the squares of the input in reverse order",
           .why =
-              "The second kernel may start only after the first, which is in another thread's "
-              "stream.",
+              "The second kernel must not start before the first kernel has finished. The first kernel is in the stream of another thread.",
           .at = "consume"};
 }
 
@@ -99,7 +98,7 @@ GRADE(hand_off, "keeps the two kernels in order across threads", "work-that-chan
   });
 }
 
-GRADE(hand_off, "makes the stream wait, and neither thread", "work-that-changes-threads") {
+GRADE(hand_off, "makes the stream wait, and not the host threads", "work-that-changes-threads") {
   use_primary_context();
   Trip trip(answer(), some_values());
   Worker consumer;
@@ -123,7 +122,7 @@ GRADE(hand_off, "does not wait for the consumer's earlier work", "work-that-chan
   expect_values(trip.result(), trip.expected(), wrong_result());
 }
 
-GRADE(hand_off, "is not held up by a third thread", "work-that-changes-threads") {
+GRADE(hand_off, "is not delayed by a third thread", "work-that-changes-threads") {
   use_primary_context();
   Trip earlier(answer(), some_values());
   Trip other(answer(), some_values());
@@ -138,15 +137,14 @@ GRADE(hand_off, "is not held up by a third thread", "work-that-changes-threads")
   wait_for_own_stream(consumer);
   expect(!gate.gave_way(),
          {.rule = "waited-for-another-thread",
-          .message = "one batch could not finish while a third thread's stream was held",
-          .why = "The legacy default stream waits for every thread's default stream. And an event "
-                 "that batches share stands for whichever of them recorded it last.",
+          .message = "one batch could not finish while the test was blocking a third thread's stream",
+          .why = "The legacy default stream waits for every thread's default stream. Also, if batches share one event, a wait refers to the batch that recorded the event last.",
           .at = last_launch("consume")});
   gate.open();
   expect_values(trip.result(), trip.expected(), wrong_result());
 }
 
-GRADE(hand_off, "releases what it made", "work-that-changes-threads", "[sim]") {
+GRADE(hand_off, "releases everything that it created", "work-that-changes-threads", "[sim]") {
   use_primary_context();
   {
     Trip trip(answer(), some_values());

@@ -75,8 +75,7 @@ GRADE(per_thread_stream, "does not wait for another thread's work",
   Mistake mistake{.rule = "waited-for-another-thread",
                   .message = "waited for work that another thread had queued",
                   .why =
-                      "All threads share the legacy default stream, and it waits for every "
-                      "thread's own default stream. So does any wait for the whole device.",
+                      "All threads share the legacy default stream. It waits for the per-thread default stream of every thread. A wait for the whole device also includes all those streams.",
                   .at = "count_above"};
   if (on_simulator()) {
     for (const sim::Operation& operation : answer_operations()) {
@@ -88,7 +87,7 @@ GRADE(per_thread_stream, "does not wait for another thread's work",
   expect_counted(query);
 }
 
-GRADE(per_thread_stream, "comes after its own thread's work", "a-default-stream-for-each-thread") {
+GRADE(per_thread_stream, "runs after the earlier work of its own thread", "a-default-stream-for-each-thread") {
   use_primary_context();
   Query query;
   query.values = random_values(query.size, 500, 1'500);
@@ -102,13 +101,12 @@ GRADE(per_thread_stream, "comes after its own thread's work", "a-default-stream-
   expect(!gate || gate->gave_way(),
          {.rule = "overtook-own-thread",
           .message = "returned while the work that writes the values was still queued",
-          .why = "That work is in the calling thread's per-thread default stream. A stream of your "
-                 "own does not wait for it unless you make it.",
+          .why = "That work is in the calling thread's per-thread default stream. A stream that you create does not wait for that stream automatically.",
           .at = last_launch("count_above")});
   expect_counted(query);
 }
 
-GRADE(per_thread_stream, "lets two threads launch at once", "a-default-stream-for-each-thread",
+GRADE(per_thread_stream, "lets two threads launch at the same time", "a-default-stream-for-each-thread",
       "[sim]") {
   use_primary_context();
   Rendezvous rendezvous(launch_calls, 2);
@@ -119,11 +117,11 @@ GRADE(per_thread_stream, "lets two threads launch at once", "a-default-stream-fo
   expect(kernels.at(0).stream == CU_STREAM_PER_THREAD || kernels[0].stream != kernels.at(1).stream,
          {.rule = "waited-for-another-thread",
           .message = "two threads launched into the same stream",
-          .why = "A stream runs its work in order, so one slow request delays all that follow.",
+          .why = "A stream runs its work in order, so one slow request delays all later requests.",
           .at = kernels[0]});
 }
 
-GRADE(per_thread_stream, "lets two threads wait at once", "a-default-stream-for-each-thread",
+GRADE(per_thread_stream, "lets two threads wait at the same time", "a-default-stream-for-each-thread",
       "[sim]") {
   use_primary_context();
   // A copy to pageable memory waits too.
@@ -138,13 +136,13 @@ GRADE(per_thread_stream, "lets two threads wait at once", "a-default-stream-for-
     expect(
         rendezvous.most_at_once() != 1,
         {.rule = "waits-take-turns",
-         .message = "while one thread was inside this call, a second could not reach it",
-         .why = "This call may last as long as the work. Under a lock, it holds up every thread.",
+         .message = "while one thread was inside this call, a second thread could not enter it",
+         .why = "This call may wait until the work is done. If the thread holds a lock during that time, every other thread waits too.",
          .at = at});
   }
 }
 
-GRADE(per_thread_stream, "leaves nothing behind for each call", "a-default-stream-for-each-thread",
+GRADE(per_thread_stream, "does not leak a resource in each call", "a-default-stream-for-each-thread",
       "[sim]") {
   use_primary_context();
   // What the first call makes may be kept for the thread's later calls.

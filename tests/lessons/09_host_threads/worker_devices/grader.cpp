@@ -56,15 +56,13 @@ void expect_jobs_in_place(const Calls& calls, const std::vector<int>& devices) {
     expect(seen[i].context != nullptr,
            {.rule = "context-not-current",
             .message = fmt::format("job {} started with no current context", i),
-            .why = "A new thread's context stack is empty, whatever its parent had. A driver call "
-                   "there fails, and a runtime call falls back to device 0.",
+            .why = "A new thread starts with an empty context stack. A driver call on that thread fails, and a runtime call uses device 0.",
             .at = choice_of_device()});
     expect(seen[i].context == primaries[i],
            {.rule = "wrong-device",
             .message = fmt::format("job {} was not in the primary context of its device, number {}",
                                    i, devices[i]),
-            .why = "The current device is a setting of each thread. Where a thread has not chosen "
-                   "one, the runtime takes device 0 and reports no error.",
+            .why = "Each thread has its own current device. If a thread has not chosen a device, the runtime uses device 0 and reports no error.",
             .at = choice_of_device()});
   }
   expect_context_stack({}, "run_on_devices");
@@ -84,7 +82,7 @@ GRADE(worker_devices, "puts each worker on its own device", "what-a-thread-owns"
   expect_no_leaks();
 }
 
-GRADE(worker_devices, "leaves the caller's stack alone", "what-a-thread-owns") {
+GRADE(worker_devices, "does not change the caller's context stack", "what-a-thread-owns") {
   hold_primary(0);
   must(cuCtxPushCurrent(create_context()));
   const std::vector<CUcontext> before = context_stack();
@@ -93,7 +91,7 @@ GRADE(worker_devices, "leaves the caller's stack alone", "what-a-thread-owns") {
   expect_context_stack(before, "run_on_devices");
 }
 
-GRADE(worker_devices, "runs the jobs at once", "what-a-thread-owns", "[sim]") {
+GRADE(worker_devices, "runs all jobs at the same time", "what-a-thread-owns", "[sim]") {
   hold_primary(0);
   hold_primary(1);
   // More than a pool of threads is likely to have.
@@ -106,12 +104,11 @@ GRADE(worker_devices, "runs the jobs at once", "what-a-thread-owns", "[sim]") {
          {.rule = "jobs-serialised",
           .message =
               fmt::format("at most {} of {} jobs ran at a time", rendezvous.most_at_once(), jobs),
-          .why = "Threads need no lock to use CUDA, even on one device. Start them all before you "
-                 "wait for any.",
+          .why = "Threads need no lock to use CUDA, even on one device. Start all threads before you wait for any of them.",
           .at = "run_on_devices"});
 }
 
-GRADE(worker_devices, "brings a worker's error back", "errors-stay-on-their-thread") {
+GRADE(worker_devices, "passes a worker's error to the caller", "errors-stay-on-their-thread") {
   hold_primary(0);
   const auto error_when = [&](std::size_t failing, void (*fail)()) {
     return error_of([&] {
@@ -123,21 +120,20 @@ GRADE(worker_devices, "brings a worker's error back", "errors-stay-on-their-thre
   for (std::size_t failing = 0; failing < 3; ++failing) {
     expect(error_when(failing, [] { throw std::range_error("no"); }) == "\"no\"",
            {.rule = "error-swallowed",
-            .message = fmt::format("job {} threw, and its exception did not come out", failing),
-            .why = "An exception stays with its thread unless something carries it across.",
+            .message = fmt::format("job {} threw an exception that did not reach the caller", failing),
+            .why = "An exception does not reach another thread by itself. A future can store it, and throw it again.",
             .at = "run_on_devices"});
     expect(error_when(failing, [] { cudaStreamCreate(nullptr); }) == "cudaErrorInvalidValue",
            {.rule = "last-error-lost",
             .message = fmt::format(
-                "job {} left cudaErrorInvalidValue in its last-error slot, and that was not thrown",
+                "job {} left cudaErrorInvalidValue in its last-error slot, and that error was not thrown",
                 failing),
-            .why = "Each thread has its own last-error slot. No other thread can read it, and it "
-                   "ends with the thread.",
+            .why = "Each thread has its own last-error slot. No other thread can read it, and the error is lost when the thread ends.",
             .at = "run_on_devices"});
   }
 }
 
-GRADE(worker_devices, "brings back an exception of any type, also from several jobs",
+GRADE(worker_devices, "passes on an exception of any type, also when several jobs throw",
       "errors-stay-on-their-thread") {
   hold_primary(0);
   const auto comes_out = [&]<typename Error>(const Error& error) {
@@ -152,8 +148,8 @@ GRADE(worker_devices, "brings back an exception of any type, also from several j
   };
   expect(comes_out(std::range_error("no")) && comes_out(JobError{}),
          {.rule = "error-swallowed",
-          .message = "every job threw, and no exception of that type came out",
-          .why = "The caller catches by type, so it needs the job's own exception.",
+          .message = "every job threw, but the caller got no exception of that type",
+          .why = "The caller catches exceptions by their type, so it needs the job's original exception.",
           .at = "run_on_devices"});
 }
 
@@ -171,8 +167,8 @@ GRADE(worker_devices, "waits for the other jobs when one throws", "errors-stay-o
   const Rendezvous rendezvous({"cuMemGetInfo"}, 3);
   error_of([&] { answer().run(devices, job); });
   expect(ended == 2, {.rule = "returned-before-done",
-                      .message = "job 0 threw, and the call ended before the other jobs had",
-                      .why = "The jobs use the caller's data, which the exception may destroy.",
+                      .message = "job 0 threw, and the call ended while other jobs were still running",
+                      .why = "The jobs use the caller's data. The caller may destroy that data as soon as the call has ended.",
                       .at = "run_on_devices"});
 }
 
