@@ -1,5 +1,5 @@
-// Harden this code. To save filling in the pointer array for every launch, it builds the array once
-// and changes only the values. That was fine until a second thread used the same object.
+// Make this code safe for many threads. It works on one thread. When two threads use the same
+// RampLauncher, a kernel sometimes gets the arguments of the other thread.
 
 #include <cuda.h>
 
@@ -27,10 +27,11 @@ class RampLauncher {
   /// Queues the kernel in `stream`, and does not wait for it. Throws hostside::CudaError if the
   /// launch is refused.
   ///
-  /// Any number of threads may call this at once, each with the function's context current. They
-  /// must not take turns: one thread may be stuck in a launch for as long as its stream is full.
+  /// Any number of threads may call this at the same time. Each has the function's context current.
+  /// No thread may wait for another thread's launch, because a launch blocks while its stream is
+  /// full.
   void launch(const Ramp& ramp, CUstream stream) {
-    // TODO: what if another thread gets here before this one's launch has read these? (4 lines)
+    // TODO: each launch must get the arguments of its own caller (about 4 lines).
     out_ = ramp.out;
     base_ = ramp.base;
     step_ = ramp.step;

@@ -1,5 +1,5 @@
-// Mend this code. Each launch opts in to just the shared memory that it needs. Under load, about
-// one launch in a great many is refused with CUDA_ERROR_INVALID_VALUE, and never the same one.
+// Fix this code. When many threads use it, CUDA sometimes refuses a launch with
+// CUDA_ERROR_INVALID_VALUE. It is a different launch each time.
 
 #include <cuda.h>
 
@@ -7,8 +7,8 @@
 
 #include "common/cuda/check.hpp"
 
-/// Launches a kernel `reverse(int* values, int count)`, whose one block needs `count` ints of
-/// dynamic shared memory. The kernel has some fixed shared arrays as well.
+/// Launches the kernel `reverse(int* values, int count)`, which reverses a row of numbers. Its one
+/// block needs `count` ints of dynamic shared memory. The kernel also has fixed shared arrays.
 ///
 /// The function's context is current whenever this class is used, and no other code sets the
 /// function's attributes. Each function has one Reverser.
@@ -16,14 +16,15 @@ class Reverser {
  public:
   explicit Reverser(CUfunction function) : function_(function) {}
 
-  /// Queues the kernel in `stream` with just the dynamic shared memory that it needs, and does not
-  /// wait for it. Every count that the device has room for must work; for a larger one, this throws
-  /// hostside::CudaError.
+  /// Queues the kernel in `stream`, and does not wait for it. The launch uses exactly the dynamic
+  /// shared memory that it needs. Every count that fits in the device's shared memory must work.
+  /// For a larger count, this function throws hostside::CudaError.
   ///
-  /// Any number of threads may call this at once, and their launches must not take turns.
+  /// Any number of threads may call this at the same time. No thread may wait for another thread's
+  /// launch.
   void reverse(CUdeviceptr values, int count, CUstream stream) {
     const int bytes = count * static_cast<int>(sizeof(int));
-    // TODO: another thread may run between this line and the launch (about 8 lines, not all here).
+    // TODO: no other thread may cause this launch to fail (about 8 lines, anywhere in the class).
     allow(bytes);
     std::array<void*, 2> arguments{&values, &count};
     HOSTSIDE_CHECK(

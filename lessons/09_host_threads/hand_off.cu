@@ -1,8 +1,8 @@
-// Mend this code. It was right for years. Then the build gained --default-stream=per-thread, with
-// which this file is compiled, and now the second thread sometimes sees half-written data.
+// Fix this code. It worked for years. Then --default-stream=per-thread was added to the compiler
+// options of this file. Now the second kernel sometimes reads data that is only partly written.
 
 #include "common/cuda/check.hpp"
-// hostside::Event, from lesson 08, is in "common/cuda/event.hpp".
+// You may include any header of common/cuda.
 
 __global__ void square(const int* in, int* out, int size) {
   const int i = blockIdx.x * blockDim.x + threadIdx.x;
@@ -14,25 +14,26 @@ __global__ void mirror(const int* in, int* out, int size) {
   if (i < size) out[i] = in[size - 1 - i];
 }
 
-/// One batch on its way from one thread to another. The first calls `produce`, once. After that has
-/// returned, the second calls `consume`, once. All arrays are `size` ints of device memory.
+/// One batch of data that passes from one thread to another. The first thread calls `produce` once.
+/// After that call has returned, the second thread calls `consume` once. Each array is `size` ints
+/// of device memory.
 ///
-/// Each call puts its kernel in order with the rest of its own thread's default stream, and returns
-/// without waiting for the device. Neither may make its work wait for any third thread's.
+/// Each kernel runs after the earlier work, and before the later work, in the default stream of the
+/// thread that launches it. Each call returns without waiting for the device. Neither kernel may
+/// wait for the work of a third thread.
 class Batch {
  public:
   Batch(int* middle, int size) : middle_(middle), size_(size) {}
 
-  /// Squares `input` into the middle array.
+  /// Writes the squares of `input` to the middle array.
   void produce(const int* input) {
     square<<<blocks(), 256>>>(input, middle_, size_);
     HOSTSIDE_CHECK(cudaGetLastError());
-    // TODO: leave something by which another thread can find this kernel (about 2 lines).
   }
 
-  /// Mirrors the middle array into `output`.
+  /// Writes the middle array to `output`, in reverse order.
   void consume(int* output) {
-    // TODO: this is another thread, and so another stream (1 line).
+    // TODO: `mirror` must not start before `square` has finished (about 4 lines in the class).
     mirror<<<blocks(), 256>>>(middle_, output, size_);
     HOSTSIDE_CHECK(cudaGetLastError());
   }

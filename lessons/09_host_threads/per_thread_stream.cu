@@ -1,27 +1,29 @@
-// Mend this code. A server gives each request a thread, and every answer is right. Yet one slow
-// request holds up all the others. This file is built without --default-stream.
+// Fix this code. A server handles each request on its own thread. Every result is right, but one
+// slow request delays all the others. This file is compiled without --default-stream.
 
 #include "common/cuda/check.hpp"
 
 __global__ void count_kernel(const int* values, int size, int threshold, int* total) {
   const int i = blockIdx.x * blockDim.x + threadIdx.x;
-  if (i < size && values[i] > threshold) atomicAdd(total, 1);  // Adds as one indivisible step.
+  if (i < size && values[i] > threshold)
+    atomicAdd(total, 1);  // No other thread's addition is lost.
 }
 
-/// Two ints that belong to the calling thread, and hold anything at first.
+/// Two ints that belong to the calling thread, and have unknown values at first.
 struct Scratch {
   int* on_device;
   int* pinned;
 };
 
-/// Gives how many of `values`, in device memory, are above `threshold`. `size` is at least 1.
+/// Returns how many of `values` are above `threshold`. `values` is in device memory, and `size` is
+/// at least 1.
 ///
 /// The work that writes `values` may still be queued in the calling thread's per-thread default
-/// stream, and the count must come after it. Many threads call this at once: none may wait for
-/// another thread, or for the work that another has queued.
+/// stream. The count must run after that work. Many threads call this function at the same time. No
+/// thread may wait for another thread, or for work that another thread has queued.
 int count_above(const int* values, int size, int threshold, Scratch scratch) {
   const int blocks = (size + 255) / 256;
-  // TODO: each of these four calls waits for other threads' work (5 lines).
+  // TODO: nothing in this function may wait for the work of another thread (about 5 lines).
   HOSTSIDE_CHECK(cudaMemset(scratch.on_device, 0, sizeof(int)));
   count_kernel<<<blocks, 256>>>(values, size, threshold, scratch.on_device);
   HOSTSIDE_CHECK(cudaGetLastError());

@@ -12,8 +12,8 @@
 
 using Job = std::function<void(std::size_t index)>;
 
-/// Runs `job(i)` for each entry of `devices`. Each job runs on a new thread, and all jobs run at the
-/// same time. Returns when all jobs have ended. A device may be listed more than once.
+/// Runs `job(i)` for each entry of `devices`. Each job runs on a new thread, and all jobs run at
+/// the same time. Returns when all jobs have ended. A device may be listed more than once.
 ///
 /// Job i starts with the primary context of `devices[i]` current, so its first call may be a driver
 /// call or a runtime call. The caller has retained those contexts. The caller's context stack must
@@ -41,7 +41,8 @@ void run_on_devices(const std::vector<int>& devices, const Job& job) {
     }));
 #endif
   }
-  // get() throws what the worker threw. The destructors of the other futures then wait for their jobs.
+  // get() throws what the worker threw. The destructors of the other futures then wait for their
+  // jobs.
   for (std::future<void>& worker : workers) worker.get();
 #ifdef STARTER
   HOSTSIDE_CHECK(cudaGetLastError());

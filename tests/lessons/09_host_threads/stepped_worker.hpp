@@ -40,6 +40,7 @@ class SteppedWorker {
     watch([&] { return !worker_.busy(); });
   }
 
+  [[nodiscard]] bool busy() { return worker_.busy(); }
   [[nodiscard]] std::string finish() { return worker_.finish(); }
 
  private:

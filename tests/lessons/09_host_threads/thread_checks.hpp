@@ -21,7 +21,8 @@ inline void expect_launched_together(Rendezvous& rendezvous, const Where& fallba
   expect(rendezvous.most_at_once() > 1,
          {.rule = "launches-take-turns",
           .message = "while one thread was inside this launch, a second thread could not enter it",
-          .why = "Many threads may launch at the same time. A launch blocks while its stream is full. If the blocked thread holds a lock, every other thread has to wait too.",
+          .why = "Many threads may launch at the same time. A launch blocks while its stream is "
+                 "full. If the blocked thread holds a lock, every other thread has to wait too.",
           .at = last_launch(fallback)});
 }
 
@@ -37,7 +38,8 @@ inline Mistake waited_for_the_device(const Where& at) {
   return {.rule = "waited-for-device",
           .message = "waited for queued work instead of returning",
           .why =
-              "This call only has to queue its work. A thread that waits for the device cannot prepare more work in that time.",
+              "This call only has to queue its work. A thread that waits for the device cannot "
+              "prepare more work in that time.",
           .at = at};
 }
 
@@ -50,7 +52,8 @@ inline void expect_kernel_held(const StreamGate& gate, const Where& at) {
     expect(!kernel.finished,
            {.rule = "wrong-stream",
             .message = "this kernel ran while the test was blocking the caller's stream",
-            .why = "The caller relies on the order of its stream. A kernel in another stream may run before its input is ready.",
+            .why = "The caller relies on the order of its stream. A kernel in another stream may "
+                   "run before its input is ready.",
             .at = kernel});
   }
 }

@@ -45,13 +45,15 @@ Mistake arguments_shared(const std::string& message) {
   return {.rule = "arguments-shared",
           .message = message,
           .why =
-              "A launch reads the pointer array and the argument values at some time during the call. No other thread may change them until the call returns.",
+              "A launch reads the pointer array and the argument values at some time during the "
+              "call. No other thread may change them until the call returns.",
           .at = last_launch("launch")};
 }
 
 }  // namespace
 
-GRADE(concurrent_launches, "launches the kernel with the given sizes and arguments", "a-launch-needs-no-lock") {
+GRADE(concurrent_launches, "launches the kernel with the given sizes and arguments",
+      "a-launch-needs-no-lock") {
   void* const launcher = make_launcher(answer());
   void* const model = make_launcher(reference());
   for (const Launch& launch : std::array<Launch, 3>{}) {
@@ -75,8 +77,8 @@ GRADE(concurrent_launches, "launches the kernel with the given sizes and argumen
                   "launch");
 }
 
-GRADE(concurrent_launches, "keeps the arguments of two simultaneous launches separate", "a-launch-needs-no-lock",
-      "[sim]") {
+GRADE(concurrent_launches, "keeps the arguments of two simultaneous launches separate",
+      "a-launch-needs-no-lock", "[sim]") {
   // Two kernels that write one array are the effect. The test names the cause.
   tolerate("unordered-streams");
   void* const launcher = make_launcher(answer());
@@ -92,7 +94,8 @@ GRADE(concurrent_launches, "keeps the arguments of two simultaneous launches sep
 
   for (const Launch& launch : launches) {
     expect_values(launch.out.download(), launch.expected(),
-                  arguments_shared("two threads were in this launch at the same time, and a kernel got the wrong arguments"));
+                  arguments_shared("two threads were in this launch at the same time, and a kernel "
+                                   "got the wrong arguments"));
   }
   expect_launched_together(rendezvous, "launch");
 }
@@ -115,7 +118,8 @@ GRADE(concurrent_launches, "keeps the arguments of a thread that is blocked in i
   expect_no_error(stuck.finish(), "launch");
   expect_no_error(busy.finish(), "launch");
   expect_values(first.out.download(), first.expected(),
-                arguments_shared("one thread was blocked in this launch, and the launches of another thread changed its arguments"));
+                arguments_shared("one thread was blocked in this launch, and the launches of "
+                                 "another thread changed its arguments"));
 }
 
 GRADE(concurrent_launches, "lets many threads launch into one stream at the same time",
@@ -135,12 +139,13 @@ GRADE(concurrent_launches, "lets many threads launch into one stream at the same
   for (const Launch& launch : launches) {
     expect_values(launch.out.download(), launch.expected(), mistake);
   }
-  expect(rendezvous.most_at_once() == threads,
-         {.rule = "launches-take-turns",
-          .message = fmt::format("only {} of {} threads could be inside this launch at the same time",
-                                 rendezvous.most_at_once(), threads),
-          .why = "Any number of threads may launch at the same time, even into one stream.",
-          .at = last_launch("launch")});
+  expect(
+      rendezvous.most_at_once() == threads,
+      {.rule = "launches-take-turns",
+       .message = fmt::format("only {} of {} threads could be inside this launch at the same time",
+                              rendezvous.most_at_once(), threads),
+       .why = "Any number of threads may launch at the same time, even into one stream.",
+       .at = last_launch("launch")});
 }
 
 GRADE(concurrent_launches, "queues the kernel in the caller's stream and returns",
@@ -153,7 +158,8 @@ GRADE(concurrent_launches, "queues the kernel in the caller's stream and returns
   expect_kernel_held(gate, "launch");
 }
 
-GRADE(concurrent_launches, "works when eight threads each launch many times", "a-launch-needs-no-lock") {
+GRADE(concurrent_launches, "works when eight threads each launch many times",
+      "a-launch-needs-no-lock") {
   constexpr std::size_t threads = 8;
   void* const launcher = make_launcher(answer());
   const std::vector<Launch> launches(threads * 20);

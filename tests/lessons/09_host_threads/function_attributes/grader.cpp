@@ -39,7 +39,8 @@ class Subject {
     expect(error.empty(),
            {.rule = "limit-refused",
             .message = "the constructor threw " + error,
-            .why = "The kernel's fixed shared arrays plus its limit on dynamic shared memory must not exceed the device's maximum for one block.",
+            .why = "The kernel's fixed shared arrays plus its limit on dynamic shared memory must "
+                   "not exceed the device's maximum for one block.",
             .at = "Reverser"});
   }
 
@@ -71,7 +72,8 @@ void expect_limit_kept(const std::string& error, const char* rule, const std::st
   expect(error.empty(),
          {.rule = rule,
           .message = fmt::format("{}, and the launch of the longer row gave {}", when, error),
-          .why = "The function has one limit for all threads. CUDA checks each launch against the value that was set last, by any thread.",
+          .why = "The function has one limit for all threads. CUDA checks each launch against the "
+                 "value that was set last, by any thread.",
           .at = last_call({"cuFuncSetAttribute"}, "reverse")});
 }
 
@@ -81,7 +83,8 @@ void expect_row_fits(const Subject& subject, int count) {
   expect(error.empty(),
          {.rule = "limit-too-low",
           .message = fmt::format("a row of {} fits on this device, but gave {}", count, error),
-          .why = "A launch cannot use more dynamic shared memory than the function's limit. The highest possible limit depends on the device.",
+          .why = "A launch cannot use more dynamic shared memory than the function's limit. The "
+                 "highest possible limit depends on the device.",
           .at = last_launch("reverse")});
   expect_reversed(row);
   if (!can_check("that a launch uses only the shared memory that it needs")) return;
@@ -90,7 +93,8 @@ void expect_row_fits(const Subject& subject, int count) {
          {.rule = "too-much-shared-memory",
           .message = fmt::format("used {} bytes of shared memory for a row that needs {}",
                                  kernel.dynamic_shared_bytes, row.on_device.bytes()),
-          .why = "A high limit costs nothing. But the shared memory that a launch asks for is not available to other blocks.",
+          .why = "A high limit costs nothing. But the shared memory that a launch asks for is not "
+                 "available to other blocks.",
           .at = kernel});
 }
 
@@ -106,11 +110,15 @@ void expect_overtaking_is_safe(const Calls& calls, const std::vector<std::string
   slow.go_on();
 
   const std::string error = quick.finish();
-  expect(error.empty(),
-         {.rule = "launched-before-limit",
-          .message = "one thread was about to set the limit here, and the launch of another thread gave " + error,
-          .why = "Other threads may rely on a new limit only after the call that sets it has returned.",
-          .at = last_call({"cuFuncSetAttribute"}, "reverse")});
+  expect(
+      error.empty(),
+      {.rule = "launched-before-limit",
+       .message =
+           "one thread was about to set the limit here, and the launch of another thread gave " +
+           error,
+       .why =
+           "Other threads may rely on a new limit only after the call that sets it has returned.",
+       .at = last_call({"cuFuncSetAttribute"}, "reverse")});
   expect_limit_kept(slow.finish(), "limit-lowered", "a second thread lowered the limit here");
   expect_reversed(longer);
   expect_reversed(shorter);
@@ -169,8 +177,9 @@ GRADE(function_attributes, "works when one thread is slow to set the limit",
   slow.go_on();
   quick.go_on();
 
-  expect_limit_kept(quick.finish(), "stale-limit",
-                    "one thread chose a limit, and set it here after another thread had set a higher limit");
+  expect_limit_kept(
+      quick.finish(), "stale-limit",
+      "one thread chose a limit, and set it here after another thread had set a higher limit");
   expect_no_error(slow.finish(), "reverse");
   expect_reversed(longer);
   expect_reversed(shorter);

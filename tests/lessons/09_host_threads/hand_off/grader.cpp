@@ -77,7 +77,8 @@ Mistake wrong_result() {
   return {.rule = "wrong-result",
           .message = "the output is not the squares of the input in reverse order",
           .why =
-              "The second kernel must not start before the first kernel has finished. The first kernel is in the stream of another thread.",
+              "The second kernel must not start before the first kernel has finished. The first "
+              "kernel is in the stream of another thread.",
           .at = "consume"};
 }
 
@@ -135,11 +136,13 @@ GRADE(hand_off, "is not delayed by a third thread", "work-that-changes-threads")
   other.produce();
   run_on(consumer, [&] { trip.consume(); });
   wait_for_own_stream(consumer);
-  expect(!gate.gave_way(),
-         {.rule = "waited-for-another-thread",
-          .message = "one batch could not finish while the test was blocking a third thread's stream",
-          .why = "The legacy default stream waits for every thread's default stream. Also, if batches share one event, a wait refers to the batch that recorded the event last.",
-          .at = last_launch("consume")});
+  expect(
+      !gate.gave_way(),
+      {.rule = "waited-for-another-thread",
+       .message = "one batch could not finish while the test was blocking a third thread's stream",
+       .why = "The legacy default stream waits for every thread's default stream. Also, if batches "
+              "share one event, a wait refers to the batch that recorded the event last.",
+       .at = last_launch("consume")});
   gate.open();
   expect_values(trip.result(), trip.expected(), wrong_result());
 }

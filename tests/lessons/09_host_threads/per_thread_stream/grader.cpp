@@ -72,11 +72,13 @@ GRADE(per_thread_stream, "does not wait for another thread's work",
   worker.start([&] { query.ask(answer()); });
   worker.expect_success("count_above");
 
-  Mistake mistake{.rule = "waited-for-another-thread",
-                  .message = "waited for work that another thread had queued",
-                  .why =
-                      "All threads share the legacy default stream. It waits for the per-thread default stream of every thread. A wait for the whole device also includes all those streams.",
-                  .at = "count_above"};
+  Mistake mistake{
+      .rule = "waited-for-another-thread",
+      .message = "waited for work that another thread had queued",
+      .why =
+          "All threads share the legacy default stream. It waits for the per-thread default stream "
+          "of every thread. A wait for the whole device also includes all those streams.",
+      .at = "count_above"};
   if (on_simulator()) {
     for (const sim::Operation& operation : answer_operations()) {
       if (operation.stream != CU_STREAM_LEGACY) continue;
@@ -87,7 +89,8 @@ GRADE(per_thread_stream, "does not wait for another thread's work",
   expect_counted(query);
 }
 
-GRADE(per_thread_stream, "runs after the earlier work of its own thread", "a-default-stream-for-each-thread") {
+GRADE(per_thread_stream, "runs after the earlier work of its own thread",
+      "a-default-stream-for-each-thread") {
   use_primary_context();
   Query query;
   query.values = random_values(query.size, 500, 1'500);
@@ -101,13 +104,14 @@ GRADE(per_thread_stream, "runs after the earlier work of its own thread", "a-def
   expect(!gate || gate->gave_way(),
          {.rule = "overtook-own-thread",
           .message = "returned while the work that writes the values was still queued",
-          .why = "That work is in the calling thread's per-thread default stream. A stream that you create does not wait for that stream automatically.",
+          .why = "That work is in the calling thread's per-thread default stream. A stream that "
+                 "you create does not wait for that stream automatically.",
           .at = last_launch("count_above")});
   expect_counted(query);
 }
 
-GRADE(per_thread_stream, "lets two threads launch at the same time", "a-default-stream-for-each-thread",
-      "[sim]") {
+GRADE(per_thread_stream, "lets two threads launch at the same time",
+      "a-default-stream-for-each-thread", "[sim]") {
   use_primary_context();
   Rendezvous rendezvous(launch_calls, 2);
   count_on_two_threads(answer());
@@ -121,8 +125,8 @@ GRADE(per_thread_stream, "lets two threads launch at the same time", "a-default-
           .at = kernels[0]});
 }
 
-GRADE(per_thread_stream, "lets two threads wait at the same time", "a-default-stream-for-each-thread",
-      "[sim]") {
+GRADE(per_thread_stream, "lets two threads wait at the same time",
+      "a-default-stream-for-each-thread", "[sim]") {
   use_primary_context();
   // A copy to pageable memory waits too.
   for (const auto& calls : {waiting_calls, async_copy_calls}) {
@@ -133,17 +137,17 @@ GRADE(per_thread_stream, "lets two threads wait at the same time", "a-default-st
       if (is_answer_call(call, calls)) at = call;
     }
     // None at all is fine: an answer needs only one way to wait.
-    expect(
-        rendezvous.most_at_once() != 1,
-        {.rule = "waits-take-turns",
-         .message = "while one thread was inside this call, a second thread could not enter it",
-         .why = "This call may wait until the work is done. If the thread holds a lock during that time, every other thread waits too.",
-         .at = at});
+    expect(rendezvous.most_at_once() != 1,
+           {.rule = "waits-take-turns",
+            .message = "while one thread was inside this call, a second thread could not enter it",
+            .why = "This call may wait until the work is done. If the thread holds a lock during "
+                   "that time, every other thread waits too.",
+            .at = at});
   }
 }
 
-GRADE(per_thread_stream, "does not leak a resource in each call", "a-default-stream-for-each-thread",
-      "[sim]") {
+GRADE(per_thread_stream, "does not leak a resource in each call",
+      "a-default-stream-for-each-thread", "[sim]") {
   use_primary_context();
   // What the first call makes may be kept for the thread's later calls.
   Query().ask(answer());

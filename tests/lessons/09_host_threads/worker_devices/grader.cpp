@@ -56,13 +56,15 @@ void expect_jobs_in_place(const Calls& calls, const std::vector<int>& devices) {
     expect(seen[i].context != nullptr,
            {.rule = "context-not-current",
             .message = fmt::format("job {} started with no current context", i),
-            .why = "A new thread starts with an empty context stack. A driver call on that thread fails, and a runtime call uses device 0.",
+            .why = "A new thread starts with an empty context stack. A driver call on that thread "
+                   "fails, and a runtime call uses device 0.",
             .at = choice_of_device()});
     expect(seen[i].context == primaries[i],
            {.rule = "wrong-device",
             .message = fmt::format("job {} was not in the primary context of its device, number {}",
                                    i, devices[i]),
-            .why = "Each thread has its own current device. If a thread has not chosen a device, the runtime uses device 0 and reports no error.",
+            .why = "Each thread has its own current device. If a thread has not chosen a device, "
+                   "the runtime uses device 0 and reports no error.",
             .at = choice_of_device()});
   }
   expect_context_stack({}, "run_on_devices");
@@ -104,7 +106,8 @@ GRADE(worker_devices, "runs all jobs at the same time", "what-a-thread-owns", "[
          {.rule = "jobs-serialised",
           .message =
               fmt::format("at most {} of {} jobs ran at a time", rendezvous.most_at_once(), jobs),
-          .why = "Threads need no lock to use CUDA, even on one device. Start all threads before you wait for any of them.",
+          .why = "Threads need no lock to use CUDA, even on one device. Start all threads before "
+                 "you wait for any of them.",
           .at = "run_on_devices"});
 }
 
@@ -118,17 +121,20 @@ GRADE(worker_devices, "passes a worker's error to the caller", "errors-stay-on-t
     });
   };
   for (std::size_t failing = 0; failing < 3; ++failing) {
-    expect(error_when(failing, [] { throw std::range_error("no"); }) == "\"no\"",
-           {.rule = "error-swallowed",
-            .message = fmt::format("job {} threw an exception that did not reach the caller", failing),
-            .why = "An exception does not reach another thread by itself. A future can store it, and throw it again.",
-            .at = "run_on_devices"});
+    expect(
+        error_when(failing, [] { throw std::range_error("no"); }) == "\"no\"",
+        {.rule = "error-swallowed",
+         .message = fmt::format("job {} threw an exception that did not reach the caller", failing),
+         .why = "An exception does not reach another thread by itself. A future can store it, and "
+                "throw it again.",
+         .at = "run_on_devices"});
     expect(error_when(failing, [] { cudaStreamCreate(nullptr); }) == "cudaErrorInvalidValue",
            {.rule = "last-error-lost",
-            .message = fmt::format(
-                "job {} left cudaErrorInvalidValue in its last-error slot, and that error was not thrown",
-                failing),
-            .why = "Each thread has its own last-error slot. No other thread can read it, and the error is lost when the thread ends.",
+            .message = fmt::format("job {} left cudaErrorInvalidValue in its last-error slot, and "
+                                   "that error was not thrown",
+                                   failing),
+            .why = "Each thread has its own last-error slot. No other thread can read it, and the "
+                   "error is lost when the thread ends.",
             .at = "run_on_devices"});
   }
 }
@@ -146,11 +152,13 @@ GRADE(worker_devices, "passes on an exception of any type, also when several job
     }
     return false;
   };
-  expect(comes_out(std::range_error("no")) && comes_out(JobError{}),
-         {.rule = "error-swallowed",
-          .message = "every job threw, but the caller got no exception of that type",
-          .why = "The caller catches exceptions by their type, so it needs the job's original exception.",
-          .at = "run_on_devices"});
+  expect(
+      comes_out(std::range_error("no")) && comes_out(JobError{}),
+      {.rule = "error-swallowed",
+       .message = "every job threw, but the caller got no exception of that type",
+       .why =
+           "The caller catches exceptions by their type, so it needs the job's original exception.",
+       .at = "run_on_devices"});
 }
 
 GRADE(worker_devices, "waits for the other jobs when one throws", "errors-stay-on-their-thread",
@@ -166,10 +174,12 @@ GRADE(worker_devices, "waits for the other jobs when one throws", "errors-stay-o
   // Only two jobs arrive, so they stay there until the caller waits for them.
   const Rendezvous rendezvous({"cuMemGetInfo"}, 3);
   error_of([&] { answer().run(devices, job); });
-  expect(ended == 2, {.rule = "returned-before-done",
-                      .message = "job 0 threw, and the call ended while other jobs were still running",
-                      .why = "The jobs use the caller's data. The caller may destroy that data as soon as the call has ended.",
-                      .at = "run_on_devices"});
+  expect(ended == 2,
+         {.rule = "returned-before-done",
+          .message = "job 0 threw, and the call ended while other jobs were still running",
+          .why = "The jobs use the caller's data. The caller may destroy that data as soon as the "
+                 "call has ended.",
+          .at = "run_on_devices"});
 }
 
 }  // namespace hostside::grading::worker_devices_grader
