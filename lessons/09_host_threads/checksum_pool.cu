@@ -4,9 +4,9 @@
 // The lesson has the formula. Kernels must compute the sums over the bytes.
 //
 // Arguments
-// - The options come before the files, in any order.
+// - The options come before the files, in any order. Every option starts with "--".
 // - N is the number of worker threads for each GPU: 1 to 8. The default is 2.
-// - BYTES is the size of a piece: 1 to 16777216. The default is 1048576.
+// - BYTES is the size of a piece: 1 to 16777216. Advice: use 1048576 as the default.
 // - If an option is unknown, if its value is missing or is not a whole number in its range, or if
 //   there is no file: write a message to stderr, print nothing, and end with status 2.
 //
@@ -34,7 +34,8 @@
 //   the next file.
 // - A worker may be unable to start, for example because its GPU has no free memory. That worker
 //   writes a message to stderr and takes no file. The other workers do all the work.
-// - If there is no GPU, or no worker can start, write a message to stderr.
+// - If there is no GPU, or no worker can start, write a message to stderr. Also write a message if
+//   any other CUDA call fails, unless that call only releases something.
 // - End with status 0 if every file got its line, and otherwise with status 1. In both cases,
 //   release everything first.
 //

@@ -165,13 +165,11 @@ GRADE_PROGRAM(checksum_pool, "prints the checksum of one small file", "a-pool-of
   expect_right(run_answer({.arguments = files.names}), files);
 }
 
-GRADE_PROGRAM(checksum_pool, "handles empty, binary and large files", "a-pool-of-workers") {
+GRADE_PROGRAM(checksum_pool, "handles empty and binary files", "a-pool-of-workers") {
   Files files(1, 1'000, 3'000);
   files.add("");
   files.add(std::string(1, '\0'));
   files.add("\xEF\xBB\xBFtwo lines\r\nfrom Windows\x1A", "my notes.txt");
-  // The weighted sum of this file needs more than 32 bits.
-  files.add(std::string(random_between(17'000, 18'000), '\xFF'));
   files.add("");
   expect_right(run_answer({.arguments = files.names}), files);
 }
@@ -184,6 +182,13 @@ GRADE_PROGRAM(checksum_pool, "combines the pieces of a file", "a-pool-of-workers
   expect_right(run_answer({.arguments = files.after({"--piece", "300"})}), files);
   const Files tiny(1, 5, 9);
   expect_right(run_answer({.arguments = tiny.after({"--piece", "1", "--workers", "8"})}), tiny);
+}
+
+GRADE_PROGRAM(checksum_pool, "does not overflow with large pieces", "a-pool-of-workers") {
+  // For the second piece, both `weighted` and `n * a` need more than 32 bits.
+  Files files;
+  files.add(std::string(2 * 68'600, '\xFF'));
+  expect_right(run_answer({.arguments = files.after({"--piece", "68600"})}), files);
 }
 
 GRADE_PROGRAM(checksum_pool, "computes on the GPU, piece by piece, in limited memory",
@@ -319,7 +324,9 @@ GRADE_PROGRAM(checksum_pool, "loses at most one file when any CUDA call fails",
   const Files files(3, 40, 60);
   const auto check = [&](const ProgramRun& run) {
     const std::string& call = run.failed_call->name;
-    if (call == "cuInit" || call == "cuDeviceGetCount" || call == "cudaGetDeviceCount") {
+    const bool finds_gpus =
+        call == "cuInit" || call == "cuDeviceGetCount" || call == "cudaGetDeviceCount";
+    if (finds_gpus && run.output.empty()) {
       expect_refused(run, call + " failed", 1);
     } else {
       expect_one_file_lost_at_most(run, files, *run.failed_call);

@@ -83,7 +83,7 @@ GRADE_PROGRAM(word_search, "does not make one worker wait for another",
 }
 
 GRADE_PROGRAM(word_search, "prints the first count while later words are being counted",
-              "acquire-and-release", "[sim]") {
+              "a-pool-of-workers", "[sim]") {
   Search search = search_for(32);
   const std::string first_line = search.output.substr(0, search.output.find('\n') + 1);
   search.expect_right(run_with_late_launches_stopped(search.arguments, first_line));
