@@ -30,8 +30,7 @@ void run_on_devices(const std::vector<int>& devices, const Job& job) {
     HOSTSIDE_CHECK(cudaSetDevice(devices[i]));
     workers.push_back(std::async(std::launch::async, [&, i] { job(i); }));
   }
-  // get() throws what the worker threw. The destructors of the other futures then wait for their
-  // jobs.
+  // get() throws what the worker threw. The other futures then wait in their destructors.
   for (std::future<void>& worker : workers) worker.get();
   HOSTSIDE_CHECK(cudaGetLastError());
 }

@@ -29,9 +29,8 @@
 //
 // Failures
 // - A file fails if it cannot be opened or read, or if a CUDA call fails while a worker computes
-// it.
-//   Print no line for that file. Write a message with its name to stderr. The worker goes on with
-//   the next file.
+//   it. Print no line for that file. Write a message with its name to stderr. The worker goes on
+//   with the next file.
 // - A worker may be unable to start, for example because its GPU has no free memory. That worker
 //   writes a message to stderr and takes no file. The other workers do all the work.
 // - If there is no GPU, or no worker can start, write a message to stderr. Also write a message if

@@ -44,8 +44,7 @@ class Batch {
 #ifdef STARTER
     // TODO: `mirror` must not start before `square` has finished (about 4 lines in the class).
 #else
-    // On this thread, the same handle names a different stream. The stream waits; the host does
-    // not.
+    // On this thread, the same handle names a different stream. The host does not wait here.
     HOSTSIDE_CHECK(cudaStreamWaitEvent(cudaStreamPerThread, produced_.get()));
 #endif
     mirror<<<blocks(), 256>>>(middle_, output, size_);

@@ -5,8 +5,7 @@
 
 __global__ void count_kernel(const int* values, int size, int threshold, int* total) {
   const int i = blockIdx.x * blockDim.x + threadIdx.x;
-  if (i < size && values[i] > threshold)
-    atomicAdd(total, 1);  // No other thread's addition is lost.
+  if (i < size && values[i] > threshold) atomicAdd(total, 1);
 }
 
 /// Two ints that belong to the calling thread, and have unknown values at first.

@@ -41,8 +41,7 @@ void run_on_devices(const std::vector<int>& devices, const Job& job) {
     }));
 #endif
   }
-  // get() throws what the worker threw. The destructors of the other futures then wait for their
-  // jobs.
+  // get() throws what the worker threw. The other futures then wait in their destructors.
   for (std::future<void>& worker : workers) worker.get();
 #ifdef STARTER
   HOSTSIDE_CHECK(cudaGetLastError());
