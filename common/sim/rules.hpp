@@ -217,7 +217,7 @@ inline constexpr auto rule_table = std::to_array<RuleEntry>({
    "11_persistent_kernels", "when-is-the-whole-grid-done"},
   {Rule::data_race, "data-race", RuleKind::mistake,
    "two host threads used the same bytes with no order",
-   "09_host_threads", "what-threads-do-share"},
+   "09_host_threads", "data-races"},
   {Rule::event_race, "event-race", RuleKind::mistake,
    "one thread waited for an event that another records, with no order",
    "09_host_threads", "work-that-changes-threads"},

@@ -148,6 +148,11 @@ Program build_program(const Recipe& recipe, const ProgramSources& sources, Backe
       link_cached(with_libraries(recipe, sources.libraries, sources.library_folders),
                   backend == Backend::gpu ? recipe.link_optimised_program : recipe.link_program,
                   objects, fs::path(sources.files.front()).stem());
+  if (contains(linked.outcome.output, "undefined reference to `main'")) {
+    throw SetupError(
+        "This is not a whole program yet, because it has no main function. To test an exercise "
+        "that needs none, use ./course grade.");
+  }
   require_success(linked.outcome, "link the program");
   Program program{linked.path};
   // A finding inside one of the course's own helpers belongs to the line that called it.

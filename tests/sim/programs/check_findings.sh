@@ -116,6 +116,7 @@ e.cu|__global__ void k() {} int main() { k(); }|launched, not called
 f.cpp|int main() { hostside::Stream stream; }|#include the header
 g.cu|int main() { std::mutex mutex; }|#include the header
 h.cpp|#include "stream.hpp"|begin with common/cuda/
+i.cpp|// Nothing yet.|it has no main function
 END
 
 echo '__global__ void child() {} __global__ void parent() { child<<<1, 1>>>(); }' >"$work/nested.cu"
