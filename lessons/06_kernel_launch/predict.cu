@@ -1,4 +1,5 @@
-// Three launches of one kernel, each with "one and a half". What does each store? Decide, then run:
+// This program launches one kernel three times, each time with the value 1.5. What does each launch
+// store? Decide first, and then run the program:
 //
 //     ./course run lessons/06_kernel_launch/predict.cu
 
@@ -25,7 +26,7 @@ int main() {
   ++target;
   void* with_float[] = {&target, &as_float};
   HOSTSIDE_CHECK(cudaLaunchKernel(store, 1, 1, with_float));
-  as_float = 99;  // Very likely before the kernel has started.
+  as_float = 99;  // The kernel has probably not started yet.
 
   const auto stored = results.download();
   std::printf("1. <<<>>> with a double:             %g\n", stored[0]);

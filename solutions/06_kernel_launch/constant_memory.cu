@@ -1,5 +1,5 @@
-// Every thread evaluates the same polynomial, so all of them read the same coefficient at the same
-// moment. That is what constant memory is for.
+// Every thread evaluates the same polynomial. So all threads of a warp read the same coefficient at
+// the same time. Constant memory is made for this kind of access.
 
 #include <cstddef>
 #include <span>
@@ -10,7 +10,7 @@
 constexpr std::size_t max_terms = 16;
 
 #ifdef STARTER
-// TODO: this array is in global memory. Move it to constant memory (1 line).
+// TODO: the kernel must not read the coefficients from global memory (1 line).
 __device__ float table[max_terms];
 #else
 __constant__ float table[max_terms];
@@ -26,19 +26,19 @@ __global__ void evaluate_kernel(float* values, int count, int terms) {
   values[i] = result;
 }
 
-/// Queues the kernel over `values`, which is in device memory; `count` is at least 1. The kernel
-/// must read the coefficients from a __constant__ array. Each call may bring different ones, at
-/// least one, in pageable host memory.
+/// Queues the kernel over `values`, which is in device memory. `count` is at least 1. The kernel
+/// must read the coefficients from constant memory. Each call may have different coefficients. There
+/// is at least one coefficient, and they are in pageable host memory.
 ///
 /// For more than max_terms coefficients, throws std::length_error. If a CUDA call fails, throws
 /// hostside::CudaError.
 void evaluate(std::span<const float> coefficients, float* values, int count) {
 #ifdef STARTER
-  // TODO: refuse too many coefficients, and get the others into `table` (about 2 lines).
+  // TODO: the kernel must see the coefficients of this call, if they fit (about 2 lines).
 #else
   if (coefficients.size() > max_terms) throw std::length_error("too many coefficients");
-  // In host code `table` is only a name for the runtime to look up, not the device's address. The
-  // copy is in the default stream, so it cannot overtake a kernel that still reads the old values.
+  // In host code, `table` is a symbol that the runtime looks up. It is not a device address. The
+  // copy is in the default stream, so it runs after earlier kernels that read the old values.
   HOSTSIDE_CHECK(cudaMemcpyToSymbol(table, coefficients.data(), coefficients.size_bytes()));
 #endif
   const int terms = static_cast<int>(coefficients.size());

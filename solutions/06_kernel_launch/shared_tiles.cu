@@ -1,5 +1,8 @@
-// Mend this kernel. To rank a value, a thread compares it with every other one. The block reads
-// them a tile at a time into shared memory, so that one read of global memory serves 128 threads.
+// Fix this kernel. It has two mistakes, and is correct only for exactly 128 values.
+//
+// The rank of a value is the number of smaller values. To find it, a thread compares its value with
+// all values. The block copies the values into shared memory, one tile at a time. So one read of
+// global memory serves 128 threads.
 
 #include "common/cuda/check.hpp"
 
@@ -10,12 +13,12 @@ __global__ void rank_kernel(const int* values, int* ranks, int count) {
   const int slot = threadIdx.x;
   const int i = blockIdx.x * tile_size + slot;
 #ifdef STARTER
-  // TODO: a thread with no value to rank still has a job in its block (about 2 lines, one of them
-  // at the end of the kernel).
+  // TODO: the kernel must be correct for any `count`, in whatever order its threads run (about 3
+  // lines, anywhere in the kernel).
   if (i >= count) return;
   const int mine = values[i];
 #else
-  // A thread past the end stays: the others need its part of each tile.
+  // A thread with no value must not return. It still loads its element of each tile.
   const int mine = i < count ? values[i] : 0;
 #endif
 
@@ -25,10 +28,8 @@ __global__ void rank_kernel(const int* values, int* ranks, int count) {
     if (slot < length) tile[slot] = values[start + slot];
     __syncthreads();  // The tile is complete.
     for (int k = 0; k < length; ++k) smaller += tile[k] < mine ? 1 : 0;
-#ifdef STARTER
-    // TODO: what does the fastest thread do next, while the slowest is still here? (about 1 line)
-#else
-    __syncthreads();  // Everyone has finished reading, so the tile may be overwritten.
+#ifndef STARTER
+    __syncthreads();  // All threads have finished reading, so the tile may be overwritten.
 #endif
   }
 #ifdef STARTER
@@ -40,7 +41,7 @@ __global__ void rank_kernel(const int* values, int* ranks, int count) {
 
 /// Queues a kernel that sets ranks[i] to the number of values that are smaller than values[i].
 /// Both arrays are in device memory, and `count` is at least 1. The comparisons must read shared
-/// memory: the kernel may read global memory at most count * count / 16 times for a large count.
+/// memory. For a large count, the kernel may read global memory at most count * count / 16 times.
 void rank_values(const int* values, int* ranks, int count) {
   rank_kernel<<<(count + tile_size - 1) / tile_size, tile_size>>>(values, ranks, count);
   HOSTSIDE_CHECK(cudaGetLastError());

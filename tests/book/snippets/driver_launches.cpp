@@ -1,14 +1,10 @@
 // Launches through the driver, in lessons 06, 07 and 09.
 
-#include <cstring>
-
-#include "common/cuda/module.hpp"
 #include "tests/book/snippets/snippet.hpp"
 
 namespace {
 
-/// The first kernel scales one element. The second has the parameters (char, double, int*, short),
-/// and stores the short.
+/// The kernel scales one element.
 constexpr const char* image = R"(
 .version 7.0
 .target sm_75
@@ -26,13 +22,6 @@ constexpr const char* image = R"(
   mul.f32 %v, %v, %f;
   st.f32 [%a], %v;
   ret;
-}
-.visible .entry mixed(.param .u8 a, .param .f64 b, .param .u64 c, .param .u16 d) {
-  .reg .b64 %c; .reg .b32 %d;
-  ld.param.u64 %c, [c];
-  ld.param.u16 %d, [d];
-  st.u32 [%c], %d;
-  ret;
 })";
 
 TEST_CASE("06: a module's kernel is launched through a pointer array") {
@@ -49,23 +38,6 @@ TEST_CASE("06: a module's kernel is launched through a pointer array") {
   HOSTSIDE_CHECK(cuLaunchKernel(kernel, 4, 1, 1, 256, 1, 1, 0, nullptr, arguments, nullptr));
   CHECK(buffer.download()[0] == 3.0f);
   HOSTSIDE_CHECK(cuModuleUnload(module));
-}
-
-TEST_CASE("06: a packed buffer has 26 bytes") {
-  hostside::DeviceBuffer<int> result(1);
-  const hostside::Module module(image);
-  CUfunction kernel = module.function("mixed");
-  const CUdeviceptr c = result.address();
-  const short d = 42;
-  char buffer[26] = {};
-  std::memcpy(buffer + 16, &c, sizeof c);
-  std::memcpy(buffer + 24, &d, sizeof d);
-
-  std::size_t size = 26;
-  void* extra[] = {CU_LAUNCH_PARAM_BUFFER_POINTER, buffer, CU_LAUNCH_PARAM_BUFFER_SIZE, &size,
-                   CU_LAUNCH_PARAM_END};
-  HOSTSIDE_CHECK(cuLaunchKernel(kernel, 1, 1, 1, 1, 1, 1, 0, nullptr, nullptr, extra));
-  CHECK(result.download()[0] == 42);
 }
 
 // The last two are only compiled. One has undefined behaviour, and the simulator lacks the other.

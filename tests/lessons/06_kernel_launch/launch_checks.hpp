@@ -23,7 +23,7 @@ inline Mistake error_ignored(const std::string& failure, const Where& at) {
   return {
       .rule = "error-ignored",
       .message = "threw nothing when " + failure,
-      .why = "The caller cannot see CUDA's status. Unless you throw, it takes the work as done.",
+      .why = "The caller cannot see CUDA's status. If you do not throw, the caller assumes that the work was done.",
       .at = at};
 }
 
@@ -67,9 +67,9 @@ void expect_in_default_stream(Action action, const Where& at) {
     expect(!simulator().could_overlap(before, launch.id) &&
                !simulator().could_overlap(launch.id, after),
            {.rule = "wrong-stream",
-            .message = "this launch has no order with the caller's work in the default stream",
-            .why = "The caller queues the kernel's inputs there, and then the work that needs its "
-                   "results.",
+            .message = "this launch is not ordered with the caller's work in the default stream",
+            .why = "The caller uses the default stream to prepare the kernel's inputs, and to read its "
+                   "results. The kernel must run between the two.",
             .at = launch});
   }
 }

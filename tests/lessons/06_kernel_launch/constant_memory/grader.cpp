@@ -66,9 +66,9 @@ GRADE(constant_memory, "evaluates the polynomial", "constant-memory") {
   evaluation.queue(answer());
   evaluation.compare(reference(),
                      {.rule = "wrong-result",
-                      .message = "a polynomial of 16 terms came out wrong",
-                      .why = "The kernel sees the device's copy of the table, which holds zeros "
-                             "until the host has copied every byte of the coefficients there.",
+                      .message = "the result is wrong for a polynomial of 16 terms",
+                      .why = "The kernel reads the table on the device. That table holds zeros "
+                             "until the host copies the coefficients to it.",
                       .at = "evaluate"});
 }
 
@@ -79,8 +79,8 @@ GRADE(constant_memory, "each call has its own coefficients", "constant-memory") 
   for (const Evaluation& evaluation : evaluations) {
     evaluation.compare(
         reference(), {.rule = "stale-coefficients",
-                      .message = "of three calls in a row, one came out wrong",
-                      .why = "There is one table for all launches. It keeps what was last copied.",
+                      .message = "one of three consecutive calls gave a wrong result",
+                      .why = "There is one table for all launches. It keeps the values of the last copy.",
                       .at = "evaluate"});
   }
 }
@@ -94,8 +94,8 @@ GRADE(constant_memory, "sees new values in the same array", "constant-memory") {
   evaluation.queue(answer());
   evaluation.compare(reference(),
                      {.rule = "stale-coefficients",
-                      .message = "a second call came out wrong after a coefficient had changed",
-                      .why = "The table is a copy. It does not follow the caller's array.",
+                      .message = "a second call gave a wrong result after a coefficient had changed",
+                      .why = "The table is a copy. It does not change when the caller's array changes.",
                       .at = "evaluate"});
 }
 
@@ -109,8 +109,8 @@ GRADE(constant_memory, "fills the table of the current device", "constant-memory
   evaluation.queue(answer());
   evaluation.compare(reference(),
                      {.rule = "stale-coefficients",
-                      .message = "the same call came out wrong on a second device",
-                      .why = "Each context has a table of its own, at an address of its own.",
+                      .message = "the same call gave a wrong result on a second device",
+                      .why = "Each context has its own table, at its own address.",
                       .at = "evaluate"});
 }
 
@@ -124,7 +124,7 @@ GRADE(constant_memory, "reads the table from constant memory", "constant-memory"
          {.rule = "constant-memory-unused",
           .message = fmt::format("the kernel read constant memory {} times and global memory {}",
                                  activity.constant_reads, activity.global_reads),
-          .why = "Where a variable lives is decided by the keyword on its declaration.",
+          .why = "The keyword in a variable's declaration decides which memory holds the variable.",
           .at = "evaluate_kernel"});
 }
 
@@ -159,7 +159,7 @@ GRADE(constant_memory, "reports a refused launch", "constant-memory", "[sim]") {
       [&] { answer().evaluate(random_values(3, 1.0f, 2.0f), values.data(), 10); }, "evaluate");
 }
 
-GRADE(constant_memory, "reads no further than the coefficients", "constant-memory", "[sim]") {
+GRADE(constant_memory, "does not read past the end of the coefficients", "constant-memory", "[sim]") {
   use_primary_context();
   const DeviceArray<float> values(random_values(10, 0.5f, 1.0f));
   const auto memory = random_values(16, 1.0f, 2.0f);

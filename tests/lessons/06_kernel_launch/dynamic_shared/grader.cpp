@@ -27,8 +27,8 @@ std::vector<int> run(const Calls& calls, const std::vector<int>& table,
       [&] { calls.reorder(on_device.data(), indices.data(), width, height); },
       {.rule = "shared-memory-refused",
        .message = fmt::format("rows of {} bytes were refused", width * sizeof(int)),
-       .why = "A launch may ask for 48 KiB of shared memory. To go beyond that, up to "
-              "the current device's limit, the kernel must opt in first, on each device.",
+       .why = "A launch may ask for 48 KiB of shared memory. For more, the kernel must opt in first, on each device. "
+              "It can then use up to the current device's limit.",
        .at = "reorder_rows"});
   return on_device.download();
 }
@@ -41,19 +41,19 @@ void compare(const Calls& answer, const Calls& reference, int width, int height)
   const auto actual = run(answer, table, order, height);
   expect_like_reference(actual, run(reference, table, order, height), calculated,
                         {.rule = "wrong-result",
-                         .message = fmt::format("rows of {} came out wrong", width),
+                         .message = fmt::format("the result is wrong for rows of {} elements", width),
                          .at = "reorder_rows"});
 }
 
 }  // namespace
 
-GRADE(dynamic_shared, "reorders rows of any ordinary length", "shared-memory-sized-at-launch") {
+GRADE(dynamic_shared, "reorders rows of less than 48 KiB", "shared-memory-sized-at-launch") {
   use_primary_context();
   for (const int width : {257, 100, 1, 3001}) compare(answer(), reference(), width, 3);
   compare(answer(), reference(), 3, 1025);
 }
 
-GRADE(dynamic_shared, "takes only what a row needs", "shared-memory-sized-at-launch", "[sim]") {
+GRADE(dynamic_shared, "takes only the shared memory that a row needs", "shared-memory-sized-at-launch", "[sim]") {
   use_primary_context();
   for (const int width : {2000, 300, 12'289, 301}) {
     compare(answer(), reference(), width, 2);
@@ -64,8 +64,8 @@ GRADE(dynamic_shared, "takes only what a row needs", "shared-memory-sized-at-lau
            {.rule = "shared-memory-not-fitted",
             .message = fmt::format(
                 "each block took {} bytes of shared memory for a row of {} bytes", taken, needed),
-            .why = "A multiprocessor divides its shared memory among the blocks on it. The more "
-                   "each takes, the fewer run at once.",
+            .why = "A multiprocessor divides its shared memory among the blocks on it. If each block "
+                   "takes more, fewer blocks run at the same time.",
             .at = launch});
   }
 }

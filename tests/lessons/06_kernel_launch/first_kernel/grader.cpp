@@ -41,8 +41,8 @@ Mistake wrong_result(std::size_t count) {
   return {.rule = "wrong-result",
           .message = fmt::format("y is wrong for {} elements", count),
           .why =
-              "Each element needs exactly one thread to update it, those in a last, partly "
-              "filled block too.",
+              "Exactly one thread must update each element. This includes the elements of a last "
+              "block that is only partly filled.",
           .at = "add_scaled"};
 }
 
@@ -50,26 +50,26 @@ Mistake wrong_result(std::size_t count) {
 
 GRADE(first_kernel, "updates every element, at any size", "threads-blocks-and-grids") {
   use_primary_context();
-  // The last needs more than 1024 blocks of any size, so it shows a grid and a block swapped.
+  // The last needs more than 1024 blocks of any size, so it fails if grid and block are swapped.
   for (const std::size_t count : {1024, 1000, 1025, 1, 1'050'001}) {
     compare(answer(), reference(), count, 0, wrong_result(count));
   }
 }
 
-GRADE(first_kernel, "touches nothing past the end", "threads-blocks-and-grids") {
+GRADE(first_kernel, "changes nothing past the end of the array", "threads-blocks-and-grids") {
   use_primary_context();
   for (const std::size_t count : {777, 0}) {
     compare(answer(), reference(), count, 1024,
             {.rule = "wrote-past-the-end",
-             .message = fmt::format("with a count of {}, a longer array came back wrong", count),
-             .why = "The grid usually has more threads than there are elements.",
+             .message = fmt::format("the first {} elements of a longer array were updated, and the array is now wrong", count),
+             .why = "The grid usually has more threads than there are elements. The extra threads must not write.",
              .at = "add_scaled_kernel"});
   }
   // Part of an array is aligned only as a float is.
   compare(answer(), reference(), 777, 3, wrong_result(777), 1);
 }
 
-GRADE(first_kernel, "shares a large array among many blocks", "threads-blocks-and-grids", "[sim]") {
+GRADE(first_kernel, "divides a large array among many blocks", "threads-blocks-and-grids", "[sim]") {
   use_primary_context();
   compare(answer(), reference(), 50'000, 0, wrong_result(50'000));
   // A small launch for the last few elements may follow the main one.
@@ -82,8 +82,8 @@ GRADE(first_kernel, "shares a large array among many blocks", "threads-blocks-an
   expect(blocks > 1 && threads >= 32,
          {.rule = "not-parallel",
           .message = fmt::format("launched <<<{}, {}>>> for 50,000 elements", blocks, threads),
-          .why = "A block runs on one multiprocessor, 32 threads at a time. One block leaves the "
-                 "rest of the GPU idle, and a tiny block wastes most of each warp.",
+          .why = "A block runs on one multiprocessor, 32 threads at a time. With one block, the "
+                 "other multiprocessors have no work. With fewer than 32 threads, part of the warp has no work.",
           .at = launch});
 }
 
@@ -101,7 +101,7 @@ GRADE(first_kernel, "queues its work in the default stream", "threads-blocks-and
   expect_in_default_stream([&] { answer().add(y.data(), x.data(), 2, 100); }, "add_scaled");
 }
 
-GRADE(first_kernel, "reaches the last of many millions", "threads-blocks-and-grids") {
+GRADE(first_kernel, "updates the last of many millions of elements", "threads-blocks-and-grids") {
   use_primary_context();
   // The first number that a float cannot hold.
   constexpr std::size_t count = (std::size_t{1} << 24) + 1;
@@ -115,7 +115,7 @@ GRADE(first_kernel, "reaches the last of many millions", "threads-blocks-and-gri
   expect(last == 2,
          {.rule = "grid-too-small",
           .message = fmt::format("the last of {} elements is {}, not 2", count, last),
-          .why = "The grid must reach every element. Work out its size with integers: a float "
+          .why = "The grid must reach every element. Calculate its size with integers: a float "
                  "cannot hold every count above 16,777,216.",
           .at = "add_scaled"});
 }

@@ -48,7 +48,7 @@ std::vector<int> run_both(const Calls& calls, void* module) {
             .message =
                 fmt::format("launching the {} from function(\"{}\") gave {}",
                             kernel == nullptr ? "null handle" : "handle", name, name_of(status)),
-            .why = "A function handle comes from a loaded module, and dies when that is unloaded.",
+            .why = "A function handle comes from a loaded module. It is valid until that module is unloaded.",
             .at = "Module"});
     ++slot;
   }
@@ -70,13 +70,13 @@ std::string_view at_end_of_mapping(const std::string& text) {
 Mistake wrong_kernel() {
   return {.rule = "wrong-result",
           .message = "the two kernels did not store what their PTX says",
-          .why = "Each object has a module of its own, and each name a kernel of its own.",
+          .why = "Each object must have its own module. Each name must give the kernel with that name.",
           .at = "Module"};
 }
 
 }  // namespace
 
-GRADE(load_module, "gives kernels that run", "modules") {
+GRADE(load_module, "returns kernels that can be launched", "modules") {
   on_each_device([&] {
     const int value = random_between(1000, 9999);
     void* const module = answer().load(ptx_storing(value));
@@ -88,7 +88,7 @@ GRADE(load_module, "gives kernels that run", "modules") {
   });
 }
 
-GRADE(load_module, "loads text that other bytes follow", "modules") {
+GRADE(load_module, "loads text that is followed by other bytes", "modules") {
   use_primary_context();
   const int value = random_between(1000, 9999);
   const std::string ptx = ptx_storing(value);
@@ -96,9 +96,9 @@ GRADE(load_module, "loads text that other bytes follow", "modules") {
   void* module = nullptr;
   expect_no_error([&] { module = answer().load(std::string_view(archive).substr(0, ptx.size())); },
                   {.rule = "ptx-not-terminated",
-                   .message = "good PTX was refused when more text came after the view",
-                   .why = "The driver is given a pointer and no length. It reads on until it "
-                          "meets a zero byte.",
+                   .message = "valid PTX was refused when more text followed the string_view",
+                   .why = "The driver is given a pointer and no length. It reads until it "
+                          "finds a zero byte.",
                    .at = "Module"});
   expect_values(run_both(answer(), module), {value, value + 1}, wrong_kernel());
 }
@@ -124,7 +124,7 @@ GRADE(load_module, "loads into the current context", "modules") {
   expect_context_stack(before, "Module");
 }
 
-GRADE(load_module, "throws for bad text", "modules") {
+GRADE(load_module, "throws for text that is not valid PTX", "modules") {
   use_primary_context();
   expect_error([] { answer().load(ptx_storing(1) + "not PTX"); }, "the text was not valid PTX",
                "Module");
@@ -137,7 +137,7 @@ GRADE(load_module, "throws for a missing kernel", "modules") {
   expect_values(run_both(answer(), module), {1, 2}, wrong_kernel());
 }
 
-GRADE(load_module, "unloads the module when it ends", "modules", "[sim]") {
+GRADE(load_module, "unloads the module in its destructor", "modules", "[sim]") {
   use_primary_context();
   void* const module = answer().load(ptx_storing(1));
   run_both(answer(), module);

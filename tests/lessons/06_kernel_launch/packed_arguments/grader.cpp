@@ -118,8 +118,8 @@ std::vector<int> run_echo(const Calls& calls, CUfunction echo, const std::vector
     reject({.rule = too_long ? "wrong-buffer-size" : "launch-refused",
             .message = fmt::format("launching (char, double, pointer, int4, short){} threw {}",
                                    times > 1 ? " twice" : "", name_of(*error)),
-            .why = "The buffer goes in the last argument of the call, with the pointer array left "
-                   "null. Its size ends where the last parameter ends.",
+            .why = "The last argument of the launch call describes the buffer, and the pointer array must be "
+                   "null. The buffer must end where the kernel's last parameter ends.",
             .at = "PackedArguments"});
   }
   return out.download();
@@ -127,7 +127,7 @@ std::vector<int> run_echo(const Calls& calls, CUfunction echo, const std::vector
 
 }  // namespace
 
-GRADE(packed_arguments, "puts each argument where the device looks", "the-packed-buffer") {
+GRADE(packed_arguments, "puts each argument at the right offset", "the-packed-buffer") {
   for (const Signature& signature : signatures()) {
     const auto actual = pack(answer(), signature);
     const auto expected = pack(reference(), signature);
@@ -137,21 +137,21 @@ GRADE(packed_arguments, "puts each argument where the device looks", "the-packed
              {.rule = "argument-misplaced",
               .message = fmt::format("for {}, the {} is not at byte {}", describe(signature),
                                      parameter.type, parameter.offset),
-              .why = "Each parameter starts at the next multiple of its own type's alignment, "
-                     "which is not always its size.",
+              .why = "Each argument starts at the next multiple of its type's alignment. "
+                     "The alignment of a type is not always its size.",
               .at = "PackedArguments"});
     }
   }
 }
 
-GRADE(packed_arguments, "ends with the last argument", "the-packed-buffer") {
+GRADE(packed_arguments, "adds no padding after the last argument", "the-packed-buffer") {
   for (const Signature& signature : signatures()) {
     const std::size_t size = pack(answer(), signature).size();
     expect(size == end_of(signature.back()),
            {.rule = "wrong-buffer-size",
             .message = fmt::format("for {}, the buffer has {} bytes, not {}", describe(signature),
                                    size, end_of(signature.back())),
-            .why = "A parameter list is not a struct: nothing pads its end.",
+            .why = "Unlike a struct, a parameter list has no padding at its end.",
             .at = "PackedArguments"});
   }
 }
@@ -160,7 +160,7 @@ GRADE(packed_arguments, "holds a long list of arguments", "the-packed-buffer") {
   const std::vector<Argument> arguments(250, int4{1, 2, 3, 4});
   expect(answer().pack(arguments) == reference().pack(arguments),
          {.rule = "argument-misplaced",
-          .message = "250 arguments of type int4 did not give their 4,000 bytes",
+          .message = "250 arguments of type int4 did not give the expected 4,000 bytes",
           .at = "PackedArguments"});
 }
 
@@ -172,7 +172,7 @@ GRADE(packed_arguments, "the kernel receives the buffer", "the-packed-buffer") {
   const auto actual = run_echo(answer(), echo, values, 2);
   expect_like_reference(actual, run_echo(reference(), echo, values), values,
                         {.rule = "wrong-result",
-                         .message = "a kernel that stores its arguments did not store these",
+                         .message = "the kernel received other values than the arguments that were added",
                          .at = "PackedArguments"});
 }
 

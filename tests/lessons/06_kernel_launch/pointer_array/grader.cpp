@@ -63,8 +63,8 @@ Labels run(const Calls& calls, CUmodule module, int first_id, double weight, int
     reject({.rule = not_found ? "kernel-not-found" : "launch-refused",
             .message = "threw " + name_of(*error),
             .why = not_found
-                       ? "A module knows a kernel by the name after .entry in its PTX. For "
-                         "a C++ function that is not the name in the source."
+                       ? "In a module, a kernel has the name that follows .entry in the PTX. For "
+                         "a C++ function, this name differs from the name in the source."
                        : "The kernel must come from this call's module, and the array needs one "
                          "valid address for each parameter. A block has at most 1,024 threads.",
             .at = "launch_label"});
@@ -103,7 +103,7 @@ GRADE(pointer_array, "the kernel receives each value", "launching-through-the-dr
 GRADE(pointer_array, "labels every element", "launching-through-the-driver") {
   use_primary_context();
   const CUmodule module = load_ptx(label_ptx);
-  // The last needs more than 1024 blocks of 128, so it shows a grid and a block swapped.
+  // The last needs more than 1024 blocks of 128, so it fails if grid and block are swapped.
   for (const int count : {128, 1001, 131'073}) {
     // The ids cross the largest int.
     const int first_id = 0x7fff'ffff - random_between(1, 99);
@@ -113,7 +113,7 @@ GRADE(pointer_array, "labels every element", "launching-through-the-driver") {
     std::vector<long long> ids(count);
     std::iota(ids.begin(), ids.end(), static_cast<long long>(first_id));
     const Mistake mistake{.rule = "wrong-result",
-                          .message = fmt::format("{} elements were not all labelled", count),
+                          .message = fmt::format("some of {} elements have a wrong id or weight", count),
                           .at = "launch_label"};
     expect_like_reference(actual.ids, expected.ids, ids, mistake);
     expect_like_reference(actual.weights, expected.weights,
@@ -139,7 +139,7 @@ GRADE(pointer_array, "uses the module that it is given", "modules") {
   expect_values(run(answer(), load_ptx(other.c_str()), 10, 1, 2).ids, {10, 9},
                 {.rule = "wrong-module",
                  .message = "a call with a second module did not run that module's kernel",
-                 .why = "A function handle belongs to one module, and dies with it.",
+                 .why = "A function handle belongs to one module. It cannot be used for another module.",
                  .at = "launch_label"});
 }
 

@@ -36,15 +36,15 @@ std::vector<int> compile_and_run(const Calls& calls, const std::string& name,
   if (error && error->code() == CUDA_ERROR_NOT_FOUND) {
     reject({.rule = "kernel-not-found",
             .message = fmt::format("the module had no kernel under the name used for {}", name),
-            .why = "A kernel has a mangled name unless it is extern \"C\", and a template is "
-                   "compiled only if it is asked for beforehand. "
-                   "NVRTC's copy of the mangled name lasts only as long as the program.",
+            .why = "A kernel has a mangled name unless it is extern \"C\". A template is "
+                   "compiled only if you ask for it before compiling. "
+                   "NVRTC's copy of the mangled name is freed when the nvrtcProgram is destroyed.",
             .at = "compile_kernel"});
   }
   if (error) throw CudaError(*error);
   expect(kernel != nullptr && module != nullptr,
          {.rule = "kernel-not-usable",
-          .message = fmt::format("gave a null {} for {}", kernel ? "module" : "kernel", name),
+          .message = fmt::format("returned a null {} for {}", kernel ? "module" : "kernel", name),
           .why = "NVRTC only compiles. The driver loads the result and finds the kernel in it.",
           .at = "compile_kernel"});
 
@@ -93,7 +93,7 @@ GRADE(runtime_compilation, "finds an instance of a template", "compiling-at-run-
   compare(answer(), reference(), fmt::format("tables::multiples<int, {}>", step), step);
 }
 
-GRADE(runtime_compilation, "passes on what the compiler said", "compiling-at-run-time") {
+GRADE(runtime_compilation, "reports the whole log of the compiler", "compiling-at-run-time") {
   use_primary_context();
   const std::string unknown = fmt::format("undeclared_{}", random_between(1000, 9999));
   // Other errors come first, so that the log is long.
@@ -105,17 +105,17 @@ GRADE(runtime_compilation, "passes on what the compiler said", "compiling-at-run
       thrown_by<std::runtime_error>([&] { answer().compile(broken, "broken", module); });
   const std::string what = error ? error->what() : "";
   const std::string said =
-      what.size() > 100 ? "passed on only part of the log" : fmt::format("said only \"{}\"", what);
+      what.size() > 100 ? "reported only part of the log" : fmt::format("reported only \"{}\"", what);
   expect(what.find(unknown) != std::string::npos,
          {.rule = "compile-log-lost",
           .message = fmt::format("{} for a source that uses the unknown name {}",
                                  error ? said : "threw nothing", unknown),
-          .why = "Nobody watches this compiler run. Its log is the only place where the line and "
-                 "the reason appear.",
+          .why = "NVRTC prints nothing. Only its log has the line of an error and "
+                 "the reason.",
           .at = "compile_kernel"});
 }
 
-GRADE(runtime_compilation, "offers a cubin to an older driver", "compiling-at-run-time", "[sim]") {
+GRADE(runtime_compilation, "gives a cubin to an older driver", "compiling-at-run-time", "[sim]") {
   simulator().set_driver_version(12000);
   use_primary_context();
   // The simulator cannot run the cubin. What counts here is that it was offered one.
@@ -126,22 +126,22 @@ GRADE(runtime_compilation, "offers a cubin to an older driver", "compiling-at-ru
       answer_calls({"cuModuleLoadData", "cuModuleLoadDataEx", "cuModuleLoadFatBinary"});
   expect(!loads.empty() && loads.back().result != CUDA_ERROR_UNSUPPORTED_PTX_VERSION,
          {.rule = "ptx-too-new",
-          .message = "offered nothing but PTX to a driver that is older than the toolkit",
+          .message = "gave only PTX to a driver that is older than the toolkit",
           .why = "A driver cannot compile PTX from a later toolkit. It can run that toolkit's "
                  "machine code.",
           .at = loads.empty() ? Where("compile_kernel") : Where(loads.back())});
   expect(loads.back().result != CUDA_ERROR_INVALID_IMAGE &&
              loads.back().result != CUDA_ERROR_INVALID_VALUE,
          {.rule = "no-cubin",
-          .message = "offered the older driver something that is not a cubin",
+          .message = "gave the older driver something that is not a cubin",
           .why = "NVRTC makes a cubin only if its options name a real GPU, as -arch=sm_90 does. "
-                 "Otherwise the cubin is empty. A cubin is no C string: it holds zero bytes.",
+                 "Otherwise the cubin is empty. A cubin is not a C string: some of its bytes are zero.",
           .at = loads.back()});
   expect(error || loads.back().result == CUDA_SUCCESS,
          error_ignored("the cubin was refused", loads.back()));
 }
 
-GRADE(runtime_compilation, "throws when nothing will load", "compiling-at-run-time", "[sim]") {
+GRADE(runtime_compilation, "throws when the module cannot be loaded", "compiling-at-run-time", "[sim]") {
   use_primary_context();
   const InjectedFailure failure({"cuModuleLoadData", "cuModuleLoadDataEx", "cuModuleLoadFatBinary"},
                                 InjectedFailure::every_time, CUDA_ERROR_OUT_OF_MEMORY);

@@ -32,8 +32,8 @@ void compare(const Calls& answer, const Calls& reference, const std::vector<int>
   expect_like_reference(actual, run(reference, values), calculated,
                         {.rule = "wrong-result",
                          .message = fmt::format("the ranks of {} values are wrong", count),
-                         .why = "Each slot of a tile has one thread to fill it. If that thread "
-                                "has returned, or has already moved on, the others read rubbish.",
+                         .why = "One thread fills each element of a tile. If that thread "
+                                "has returned, or is already loading the next tile, the other threads read a wrong value.",
                          .at = "rank_kernel"});
 }
 
@@ -50,7 +50,7 @@ GRADE(shared_tiles, "ranks an array that ends inside a block", "shared-memory") 
   use_primary_context();
   for (const int count : {300, 129, 1, 1025})
     compare(answer(), reference(), random_values(count, -500, 500));
-  // These show a filler in the unused slots that some value can exceed.
+  // These values expose an answer that fills the unused slots with a large number.
   auto extremes = random_values(200, INT_MIN, INT_MAX);
   extremes[0] = extremes[199] = INT_MAX;
   extremes[1] = extremes[198] = INT_MIN;
@@ -69,7 +69,7 @@ GRADE(shared_tiles, "compares in shared memory", "shared-memory", "[sim]") {
   expect(reads <= count * count / 16,
          {.rule = "shared-memory-unused",
           .message = fmt::format("read global memory {} times to rank {} values", reads, count),
-          .why = "The point of a tile is that a block reads each value once for all its threads.",
+          .why = "With a tile, a block reads each value from global memory once, and all its threads use that copy.",
           .at = "rank_kernel"});
 }
 
