@@ -1,5 +1,5 @@
 file(GLOB snippets CONFIGURE_DEPENDS snippets/*.cpp snippets/*.cu)
-hostside_add_cuda_tests(book_snippets LABEL book SOURCES ${snippets})
+hostside_add_cuda_tests(book_snippets LABEL book SOURCES ${snippets} LIBRARIES CUDA::nvrtc)
 set_target_properties(book_snippets PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 
 add_executable(book_tests EXCLUDE_FROM_ALL book_test.cpp)

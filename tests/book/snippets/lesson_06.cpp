@@ -55,8 +55,6 @@ std::optional<std::string> compile_to_ptx(const std::string& source) {
   return ptx;
 }
 
-// NOLINTBEGIN(bugprone-unchecked-optional-access): an exception from value() fails the test.
-
 TEST_CASE("06: NVRTC compiles a kernel for one exponent") {
   hostside::DeviceBuffer<float> values(std::vector{1.0f, 2.0f, 3.0f});
   const hostside::Module module(compile_to_ptx(power_source("3")).value());
@@ -114,8 +112,6 @@ TEST_CASE("06: a struct without its final padding is a packed buffer") {
   CHECK(launch(26) == CUDA_SUCCESS);
   CHECK(result.download()[0] == 321);
 }
-
-// NOLINTEND(bugprone-unchecked-optional-access)
 
 }  // namespace
 }  // namespace snippets::lesson_06
