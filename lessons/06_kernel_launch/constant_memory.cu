@@ -1,5 +1,5 @@
-// Every thread evaluates the same polynomial, so all of them read the same coefficient at the same
-// moment. That is what constant memory is for.
+// Every thread evaluates the same polynomial. So all threads of a warp read the same coefficient at
+// the same time. Constant memory is made for this kind of access.
 
 #include <cstddef>
 #include <span>
@@ -9,7 +9,7 @@
 
 constexpr std::size_t max_terms = 16;
 
-// TODO: this array is in global memory. Move it to constant memory (1 line).
+// TODO: the kernel must not read the coefficients from global memory (1 line).
 __device__ float table[max_terms];
 
 // Given. Replaces each x by table[0] + table[1] * x + table[2] * x * x + ...
@@ -22,14 +22,14 @@ __global__ void evaluate_kernel(float* values, int count, int terms) {
   values[i] = result;
 }
 
-/// Queues the kernel over `values`, which is in device memory; `count` is at least 1. The kernel
-/// must read the coefficients from a __constant__ array. Each call may bring different ones, at
-/// least one, in pageable host memory.
+/// Queues the kernel over `values`, which is in device memory. `count` is at least 1. The kernel
+/// must read the coefficients from constant memory. Each call may have different coefficients.
+/// There is at least one coefficient, and they are in pageable host memory.
 ///
 /// For more than max_terms coefficients, throws std::length_error. If a CUDA call fails, throws
 /// hostside::CudaError.
 void evaluate(std::span<const float> coefficients, float* values, int count) {
-  // TODO: refuse too many coefficients, and get the others into `table` (about 2 lines).
+  // TODO: the kernel must see the coefficients of this call, if they fit (about 2 lines).
   const int terms = static_cast<int>(coefficients.size());
   evaluate_kernel<<<(count + 255) / 256, 256>>>(values, count, terms);
   HOSTSIDE_CHECK(cudaGetLastError());

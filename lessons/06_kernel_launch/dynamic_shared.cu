@@ -1,4 +1,5 @@
-// Harden this code. It reorders each row of a table in place, and works for rows of up to 256.
+// This code reorders each row of a table in place. It works for rows of up to 256 elements. Make it
+// work for longer rows.
 //
 //     order   2  0  1
 //     row     a  b  c   becomes   c  a  b
@@ -7,9 +8,9 @@
 
 #include "common/cuda/check.hpp"
 
-// One block for each row. The old row waits in shared memory while the new one overwrites it.
+// Each block handles one row. It copies the old row to shared memory, and then writes the new row.
 __global__ void reorder_kernel(int* table, const int* order, int width) {
-  // TODO: let the launch decide the length of this array (1 line).
+  // TODO: this array must hold a row of any width (1 line).
   __shared__ int old_row[256];
   int* const row = table + std::size_t{blockIdx.x} * width;
   for (int x = threadIdx.x; x < width; x += blockDim.x) old_row[x] = row[x];
@@ -17,14 +18,14 @@ __global__ void reorder_kernel(int* table, const int* order, int width) {
   for (int x = threadIdx.x; x < width; x += blockDim.x) row[x] = old_row[order[x]];
 }
 
-/// Queues a kernel after which element x of each row is what element order[x] of that row was.
-/// Both arrays are in device memory, and both sizes are at least 1.
+/// Queues a kernel that reorders every row. The new element x of a row is the old element order[x]
+/// of that row. Both arrays are in device memory. `width` and `height` are at least 1.
 ///
 /// Each block must take the shared memory that its row needs, and at most 1 KiB more. Any row that
-/// the device can fit in one block's shared memory must work, also one of more than 48 KiB. For a
-/// longer one, throws hostside::CudaError.
+/// the device can fit in one block's shared memory must work, also a row of more than 48 KiB. For a
+/// longer row, throws hostside::CudaError.
 void reorder_rows(int* table, const int* order, int width, int height) {
-  // TODO: ask for the shared memory, and for permission to take that much (about 4 lines).
+  // TODO: each block must get the shared memory for its row (about 4 lines).
   reorder_kernel<<<height, 256>>>(table, order, width);
   HOSTSIDE_CHECK(cudaGetLastError());
 }

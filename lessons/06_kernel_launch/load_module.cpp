@@ -1,4 +1,5 @@
-// Write an owner for a module: device code that the driver has loaded into a context.
+// Write a class that owns a module. A module is device code that the driver has loaded into a
+// context.
 
 #include <cuda.h>
 
@@ -9,26 +10,27 @@
 
 class Module {
  public:
-  /// Loads `ptx` into the current context. The view may be part of a larger buffer, such as an
-  /// archive of many files: anything may follow its last character. If the driver refuses the
+  /// Loads `ptx` into the current context. The text may be part of a larger buffer, such as an
+  /// archive of many files. So anything may follow its last character. If the driver refuses the
   /// text, throws hostside::CudaError.
   explicit Module(std::string_view ptx) {
-    // TODO: load the text (about 2 lines).
+    // TODO: `module_` must hold the code in `ptx`, and nothing else (about 2 lines).
   }
 
-  /// Unloads the code. Never throws. The same context is current, and no launch is pending.
+  /// Unloads the code. Never throws. You may assume that the same context is current, and that all
+  /// launches have finished.
   ~Module() {
-    // TODO: unload it (about 1 line).
+    // TODO: the context must no longer hold the code (about 1 line).
   }
 
   Module(const Module&) = delete;
   Module& operator=(const Module&) = delete;
 
-  /// The kernel that the PTX calls `name`, good for as long as this object lives. If there is
-  /// none, throws hostside::CudaError.
+  /// Returns the kernel that has this name in the PTX. The handle is valid for as long as this
+  /// object exists. If there is no such kernel, throws hostside::CudaError.
   [[nodiscard]] CUfunction function(const char* name) const {
     CUfunction found = nullptr;
-    // TODO: look the kernel up (about 1 line).
+    // TODO: `found` must be the handle of the kernel (about 1 line).
     return found;
   }
 

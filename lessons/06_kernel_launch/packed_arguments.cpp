@@ -1,4 +1,5 @@
-// Lay a kernel's arguments out in one buffer, as the device will see them, and launch from that.
+// Collect a kernel's arguments in one buffer, and launch the kernel with that buffer. The class
+// must work for any list of arguments, so it cannot use a struct.
 
 #include <cuda.h>
 
@@ -15,19 +16,19 @@ class PackedArguments {
   /// scalar, a CUdeviceptr, or one of CUDA's vector types such as float3 or int4.
   template <typename T>
   void add(const T& value) {
-    // TODO: this puts each value straight after the last. Leave the gaps (about 1 line).
+    // TODO: `offset` must be the place where the kernel reads this argument (about 1 line).
     const std::size_t offset = bytes_.size();
     bytes_.resize(offset + sizeof(T));
     std::memcpy(bytes_.data() + offset, &value, sizeof(T));
   }
 
-  /// The buffer as the driver must get it, at exactly its right length. Gaps may hold anything.
+  /// Returns the buffer, with exactly the size that the driver needs. Gaps may hold any bytes.
   [[nodiscard]] std::span<const std::byte> bytes() const { return bytes_; }
 
   /// Queues one thread of `kernel` in the default stream, with the buffer as its arguments. At
-  /// least one has been added. If the launch is refused, throws hostside::CudaError.
+  /// least one argument has been added. If the launch is refused, throws hostside::CudaError.
   void launch(CUfunction kernel) {
-    // TODO: describe the buffer to cuLaunchKernel, and launch (about 4 lines).
+    // TODO: the kernel must run, and receive the arguments in `bytes_` (about 4 lines).
   }
 
  private:

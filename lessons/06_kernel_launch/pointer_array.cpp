@@ -1,5 +1,5 @@
-// Mend this launch. It compiles without a warning, because nothing tells the compiler what the
-// kernel expects. The module was built from this source:
+// Fix this launch. It has three mistakes. It compiles without a warning, because the compiler does
+// not see the kernel. The module was built from this source:
 //
 //     __global__ void label(long long* ids, float* weights, long long first_id, float weight,
 //                           int count) {
@@ -9,7 +9,7 @@
 //       weights[i] = weight;
 //     }
 //
-// and its PTX begins:
+// The PTX of the kernel begins like this:
 //
 //     .visible .entry _Z5labelPxPfxfi(
 //         .param .u64 ids, .param .u64 weights, .param .u64 first_id, .param .f32 weight,
@@ -19,16 +19,16 @@
 
 #include "common/cuda/check.hpp"
 
-/// Queues `label` in the default stream, over `count` elements; `count` is at least 1. The kernel
+/// Queues `label` in the default stream, for `count` elements. `count` is at least 1. The kernel
 /// must receive these values, as it would in an ordinary C++ call. If a CUDA call fails, throws
 /// hostside::CudaError.
 void launch_label(CUmodule module, CUdeviceptr ids, CUdeviceptr weights, int first_id,
                   double weight, int count) {
   CUfunction kernel = nullptr;
-  // TODO: ask for the kernel by the name that the module knows (1 line).
+  // TODO: this call must find the kernel (1 line).
   HOSTSIDE_CHECK(cuModuleGetFunction(&kernel, module, "label"));
 
-  // TODO: hold this array against the kernel's parameters, one by one (about 3 lines).
+  // TODO: every parameter of the kernel must receive the right value (about 3 lines).
   void* arguments[] = {&ids, &weights, &first_id, &weight, &count};
 
   const unsigned blocks = (count + 127U) / 128;

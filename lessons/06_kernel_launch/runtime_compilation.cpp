@@ -1,4 +1,5 @@
-// Compile a kernel while the program runs, and load it on whatever driver is there.
+// Compile a kernel while the program runs, and load it. The kernel may be a template. The driver
+// may be older than the toolkit.
 
 #include <cuda.h>
 #include <nvrtc.h>
@@ -11,12 +12,14 @@
 
 #include "common/cuda/check.hpp"
 
-// Given. NVRTC has a status type of its own.
+// Given. NVRTC has its own status type, which HOSTSIDE_CHECK does not accept.
 void check(nvrtcResult status) {
   if (status != NVRTC_SUCCESS) throw std::runtime_error(nvrtcGetErrorString(status));
 }
 
-// Given. Every product comes out in two steps: fetch(program, nvrtcGetPTXSize, nvrtcGetPTX).
+// Given. Reads one of the compiler's outputs: first its size, then its bytes. For example:
+//
+//     fetch(program, nvrtcGetPTXSize, nvrtcGetPTX)
 std::string fetch(nvrtcProgram program, auto get_size, auto get_bytes) {
   std::size_t size = 0;
   check(get_size(program, &size));
@@ -25,7 +28,8 @@ std::string fetch(nvrtcProgram program, auto get_size, auto get_bytes) {
   return bytes;
 }
 
-// Given. Such as "-arch=sm_90": the current device's, or the nearest below it that NVRTC knows.
+// Given. Returns an option such as "-arch=sm_90", for the current device. If NVRTC does not know
+// that compute capability, the option names the nearest lower one that NVRTC knows.
 std::string architecture_option() {
   CUdevice device = 0;
   int major = 0;
@@ -43,12 +47,12 @@ std::string architecture_option() {
   return "-arch=sm_" + std::to_string(known.back());
 }
 
-/// Compiles `source`, loads it into the current context as `module`, which the caller unloads, and
-/// gives the kernel that C++ would call `name`, such as "fill<int, 3>".
+/// Compiles `source`, and loads it into the current context as `module`. The caller unloads the
+/// module. Returns the kernel whose name in C++ is `name`, such as "fill<int, 3>".
 ///
-/// If the source does not compile, throws std::runtime_error with the compiler's log in it. Prefer
-/// the PTX, since the simulator runs no cubin; but if the driver is too old for that PTX, load the
-/// cubin. If loading fails, throws hostside::CudaError.
+/// If the source does not compile, throws std::runtime_error with the compiler's log in it. Use the
+/// PTX when you can, because the simulator cannot run a cubin. If the driver is too old for that
+/// PTX, load the cubin. If loading fails, throws hostside::CudaError.
 CUfunction compile_kernel(const std::string& source, const std::string& name, CUmodule& module) {
   nvrtcProgram program = nullptr;
   check(nvrtcCreateProgram(&program, source.c_str(), "kernel.cu", 0, nullptr, nullptr));
@@ -57,11 +61,11 @@ CUfunction compile_kernel(const std::string& source, const std::string& name, CU
   const std::string architecture = architecture_option();
   const char* options[] = {architecture.c_str()};
 
-  // TODO: say which kernel you want, compile, and report a failure (about 4 lines).
+  // TODO: `program` must be compiled, and contain the kernel `name` (about 4 lines).
 
-  // TODO: load the PTX, or the cubin if the driver says that the PTX is too new (about 5 lines).
+  // TODO: `module` must hold the compiled code, also with an older driver (about 5 lines).
 
   CUfunction kernel = nullptr;
-  // TODO: find the kernel under the name that the compiler gave it (about 3 lines).
+  // TODO: `kernel` must be the handle of the kernel `name` (about 3 lines).
   return kernel;
 }

@@ -1,5 +1,8 @@
-// Mend this kernel. To rank a value, a thread compares it with every other one. The block reads
-// them a tile at a time into shared memory, so that one read of global memory serves 128 threads.
+// Fix this kernel. It has two mistakes, and is correct only for exactly 128 values.
+//
+// The rank of a value is the number of smaller values. To find it, a thread compares its value with
+// all values. The block copies the values into shared memory, one tile at a time. So one read of
+// global memory serves 128 threads.
 
 #include "common/cuda/check.hpp"
 
@@ -9,8 +12,8 @@ __global__ void rank_kernel(const int* values, int* ranks, int count) {
   __shared__ int tile[tile_size];
   const int slot = threadIdx.x;
   const int i = blockIdx.x * tile_size + slot;
-  // TODO: a thread with no value to rank still has a job in its block (about 2 lines, one of them
-  // at the end of the kernel).
+  // TODO: the kernel must be correct for any `count`, in whatever order its threads run (about 3
+  // lines, anywhere in the kernel).
   if (i >= count) return;
   const int mine = values[i];
 
@@ -20,14 +23,13 @@ __global__ void rank_kernel(const int* values, int* ranks, int count) {
     if (slot < length) tile[slot] = values[start + slot];
     __syncthreads();  // The tile is complete.
     for (int k = 0; k < length; ++k) smaller += tile[k] < mine ? 1 : 0;
-    // TODO: what does the fastest thread do next, while the slowest is still here? (about 1 line)
   }
   ranks[i] = smaller;
 }
 
 /// Queues a kernel that sets ranks[i] to the number of values that are smaller than values[i].
 /// Both arrays are in device memory, and `count` is at least 1. The comparisons must read shared
-/// memory: the kernel may read global memory at most count * count / 16 times for a large count.
+/// memory. For a large count, the kernel may read global memory at most count * count / 16 times.
 void rank_values(const int* values, int* ranks, int count) {
   rank_kernel<<<(count + tile_size - 1) / tile_size, tile_size>>>(values, ranks, count);
   HOSTSIDE_CHECK(cudaGetLastError());

@@ -27,8 +27,8 @@ __global__ void evaluate_kernel(float* values, int count, int terms) {
 }
 
 /// Queues the kernel over `values`, which is in device memory. `count` is at least 1. The kernel
-/// must read the coefficients from constant memory. Each call may have different coefficients. There
-/// is at least one coefficient, and they are in pageable host memory.
+/// must read the coefficients from constant memory. Each call may have different coefficients.
+/// There is at least one coefficient, and they are in pageable host memory.
 ///
 /// For more than max_terms coefficients, throws std::length_error. If a CUDA call fails, throws
 /// hostside::CudaError.

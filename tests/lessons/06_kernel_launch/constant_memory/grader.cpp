@@ -78,10 +78,11 @@ GRADE(constant_memory, "each call has its own coefficients", "constant-memory") 
   for (const Evaluation& evaluation : evaluations) evaluation.queue(answer());
   for (const Evaluation& evaluation : evaluations) {
     evaluation.compare(
-        reference(), {.rule = "stale-coefficients",
-                      .message = "one of three consecutive calls gave a wrong result",
-                      .why = "There is one table for all launches. It keeps the values of the last copy.",
-                      .at = "evaluate"});
+        reference(),
+        {.rule = "stale-coefficients",
+         .message = "one of three consecutive calls gave a wrong result",
+         .why = "There is one table for all launches. It keeps the values of the last copy.",
+         .at = "evaluate"});
   }
 }
 
@@ -92,11 +93,12 @@ GRADE(constant_memory, "sees new values in the same array", "constant-memory") {
   evaluation.change_last_coefficient();
   evaluation.restart();
   evaluation.queue(answer());
-  evaluation.compare(reference(),
-                     {.rule = "stale-coefficients",
-                      .message = "a second call gave a wrong result after a coefficient had changed",
-                      .why = "The table is a copy. It does not change when the caller's array changes.",
-                      .at = "evaluate"});
+  evaluation.compare(
+      reference(),
+      {.rule = "stale-coefficients",
+       .message = "a second call gave a wrong result after a coefficient had changed",
+       .why = "The table is a copy. It does not change when the caller's array changes.",
+       .at = "evaluate"});
 }
 
 GRADE(constant_memory, "fills the table of the current device", "constant-memory", "[sim]") {
@@ -159,7 +161,8 @@ GRADE(constant_memory, "reports a refused launch", "constant-memory", "[sim]") {
       [&] { answer().evaluate(random_values(3, 1.0f, 2.0f), values.data(), 10); }, "evaluate");
 }
 
-GRADE(constant_memory, "does not read past the end of the coefficients", "constant-memory", "[sim]") {
+GRADE(constant_memory, "does not read past the end of the coefficients", "constant-memory",
+      "[sim]") {
   use_primary_context();
   const DeviceArray<float> values(random_values(10, 0.5f, 1.0f));
   const auto memory = random_values(16, 1.0f, 2.0f);

@@ -23,13 +23,13 @@ std::vector<int> run(const Calls& calls, const std::vector<int>& table,
   const int width = static_cast<int>(order.size());
   const DeviceArray<int> on_device(table);
   const DeviceArray<int> indices(order);
-  expect_no_error(
-      [&] { calls.reorder(on_device.data(), indices.data(), width, height); },
-      {.rule = "shared-memory-refused",
-       .message = fmt::format("rows of {} bytes were refused", width * sizeof(int)),
-       .why = "A launch may ask for 48 KiB of shared memory. For more, the kernel must opt in first, on each device. "
-              "It can then use up to the current device's limit.",
-       .at = "reorder_rows"});
+  expect_no_error([&] { calls.reorder(on_device.data(), indices.data(), width, height); },
+                  {.rule = "shared-memory-refused",
+                   .message = fmt::format("rows of {} bytes were refused", width * sizeof(int)),
+                   .why = "A launch may ask for 48 KiB of shared memory. For more, the kernel must "
+                          "opt in first, on each device. "
+                          "It can then use up to the current device's limit.",
+                   .at = "reorder_rows"});
   return on_device.download();
 }
 
@@ -39,10 +39,11 @@ void compare(const Calls& answer, const Calls& reference, int width, int height)
   std::vector<int> calculated(table.size());
   for (int i = 0; i < width * height; ++i) calculated[i] = table[i - i % width + order[i % width]];
   const auto actual = run(answer, table, order, height);
-  expect_like_reference(actual, run(reference, table, order, height), calculated,
-                        {.rule = "wrong-result",
-                         .message = fmt::format("the result is wrong for rows of {} elements", width),
-                         .at = "reorder_rows"});
+  expect_like_reference(
+      actual, run(reference, table, order, height), calculated,
+      {.rule = "wrong-result",
+       .message = fmt::format("the result is wrong for rows of {} elements", width),
+       .at = "reorder_rows"});
 }
 
 }  // namespace
@@ -53,20 +54,22 @@ GRADE(dynamic_shared, "reorders rows of less than 48 KiB", "shared-memory-sized-
   compare(answer(), reference(), 3, 1025);
 }
 
-GRADE(dynamic_shared, "takes only the shared memory that a row needs", "shared-memory-sized-at-launch", "[sim]") {
+GRADE(dynamic_shared, "takes only the shared memory that a row needs",
+      "shared-memory-sized-at-launch", "[sim]") {
   use_primary_context();
   for (const int width : {2000, 300, 12'289, 301}) {
     compare(answer(), reference(), width, 2);
     const sim::Operation launch = last_launch("reorder_rows");
     const std::size_t taken = launch.static_shared_bytes + launch.dynamic_shared_bytes;
     const std::size_t needed = width * sizeof(int);
-    expect(taken >= needed && taken <= needed + 1024,
-           {.rule = "shared-memory-not-fitted",
-            .message = fmt::format(
-                "each block took {} bytes of shared memory for a row of {} bytes", taken, needed),
-            .why = "A multiprocessor divides its shared memory among the blocks on it. If each block "
-                   "takes more, fewer blocks run at the same time.",
-            .at = launch});
+    expect(
+        taken >= needed && taken <= needed + 1024,
+        {.rule = "shared-memory-not-fitted",
+         .message = fmt::format("each block took {} bytes of shared memory for a row of {} bytes",
+                                taken, needed),
+         .why = "A multiprocessor divides its shared memory among the blocks on it. If each block "
+                "takes more, fewer blocks run at the same time.",
+         .at = launch});
   }
 }
 

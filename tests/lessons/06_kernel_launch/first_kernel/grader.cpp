@@ -61,15 +61,19 @@ GRADE(first_kernel, "changes nothing past the end of the array", "threads-blocks
   for (const std::size_t count : {777, 0}) {
     compare(answer(), reference(), count, 1024,
             {.rule = "wrote-past-the-end",
-             .message = fmt::format("the first {} elements of a longer array were updated, and the array is now wrong", count),
-             .why = "The grid usually has more threads than there are elements. The extra threads must not write.",
+             .message = fmt::format(
+                 "the first {} elements of a longer array were updated, and the array is now wrong",
+                 count),
+             .why = "The grid usually has more threads than there are elements. The extra threads "
+                    "must not write.",
              .at = "add_scaled_kernel"});
   }
   // Part of an array is aligned only as a float is.
   compare(answer(), reference(), 777, 3, wrong_result(777), 1);
 }
 
-GRADE(first_kernel, "divides a large array among many blocks", "threads-blocks-and-grids", "[sim]") {
+GRADE(first_kernel, "divides a large array among many blocks", "threads-blocks-and-grids",
+      "[sim]") {
   use_primary_context();
   compare(answer(), reference(), 50'000, 0, wrong_result(50'000));
   // A small launch for the last few elements may follow the main one.
@@ -83,7 +87,8 @@ GRADE(first_kernel, "divides a large array among many blocks", "threads-blocks-a
          {.rule = "not-parallel",
           .message = fmt::format("launched <<<{}, {}>>> for 50,000 elements", blocks, threads),
           .why = "A block runs on one multiprocessor, 32 threads at a time. With one block, the "
-                 "other multiprocessors have no work. With fewer than 32 threads, part of the warp has no work.",
+                 "other multiprocessors have no work. With fewer than 32 threads, part of the warp "
+                 "has no work.",
           .at = launch});
 }
 

@@ -48,7 +48,8 @@ std::vector<int> run_both(const Calls& calls, void* module) {
             .message =
                 fmt::format("launching the {} from function(\"{}\") gave {}",
                             kernel == nullptr ? "null handle" : "handle", name, name_of(status)),
-            .why = "A function handle comes from a loaded module. It is valid until that module is unloaded.",
+            .why = "A function handle comes from a loaded module. It is valid until that module is "
+                   "unloaded.",
             .at = "Module"});
     ++slot;
   }
@@ -68,10 +69,11 @@ std::string_view at_end_of_mapping(const std::string& text) {
 }
 
 Mistake wrong_kernel() {
-  return {.rule = "wrong-result",
-          .message = "the two kernels did not store what their PTX says",
-          .why = "Each object must have its own module. Each name must give the kernel with that name.",
-          .at = "Module"};
+  return {
+      .rule = "wrong-result",
+      .message = "the two kernels did not store what their PTX says",
+      .why = "Each object must have its own module. Each name must give the kernel with that name.",
+      .at = "Module"};
 }
 
 }  // namespace

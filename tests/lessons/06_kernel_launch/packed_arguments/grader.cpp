@@ -118,7 +118,8 @@ std::vector<int> run_echo(const Calls& calls, CUfunction echo, const std::vector
     reject({.rule = too_long ? "wrong-buffer-size" : "launch-refused",
             .message = fmt::format("launching (char, double, pointer, int4, short){} threw {}",
                                    times > 1 ? " twice" : "", name_of(*error)),
-            .why = "The last argument of the launch call describes the buffer, and the pointer array must be "
+            .why = "The last argument of the launch call describes the buffer, and the pointer "
+                   "array must be "
                    "null. The buffer must end where the kernel's last parameter ends.",
             .at = "PackedArguments"});
   }
@@ -170,10 +171,11 @@ GRADE(packed_arguments, "the kernel receives the buffer", "the-packed-buffer") {
   const auto values = random_values(5, 1, 127);
   run_echo(answer(), echo, values);
   const auto actual = run_echo(answer(), echo, values, 2);
-  expect_like_reference(actual, run_echo(reference(), echo, values), values,
-                        {.rule = "wrong-result",
-                         .message = "the kernel received other values than the arguments that were added",
-                         .at = "PackedArguments"});
+  expect_like_reference(
+      actual, run_echo(reference(), echo, values), values,
+      {.rule = "wrong-result",
+       .message = "the kernel received other values than the arguments that were added",
+       .at = "PackedArguments"});
 }
 
 GRADE(packed_arguments, "reports a refused launch", "the-packed-buffer", "[sim]") {

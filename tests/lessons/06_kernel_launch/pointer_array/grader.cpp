@@ -112,9 +112,10 @@ GRADE(pointer_array, "labels every element", "launching-through-the-driver") {
     const Labels expected = run(reference(), module, first_id, weight, count);
     std::vector<long long> ids(count);
     std::iota(ids.begin(), ids.end(), static_cast<long long>(first_id));
-    const Mistake mistake{.rule = "wrong-result",
-                          .message = fmt::format("some of {} elements have a wrong id or weight", count),
-                          .at = "launch_label"};
+    const Mistake mistake{
+        .rule = "wrong-result",
+        .message = fmt::format("some of {} elements have a wrong id or weight", count),
+        .at = "launch_label"};
     expect_like_reference(actual.ids, expected.ids, ids, mistake);
     expect_like_reference(actual.weights, expected.weights,
                           std::vector(count, static_cast<float>(weight)), mistake);
@@ -136,11 +137,12 @@ GRADE(pointer_array, "uses the module that it is given", "modules") {
   // This module's kernel counts down.
   std::string other = label_ptx;
   other.replace(other.find("add.s64 %rd7"), 3, "sub");
-  expect_values(run(answer(), load_ptx(other.c_str()), 10, 1, 2).ids, {10, 9},
-                {.rule = "wrong-module",
-                 .message = "a call with a second module did not run that module's kernel",
-                 .why = "A function handle belongs to one module. It cannot be used for another module.",
-                 .at = "launch_label"});
+  expect_values(
+      run(answer(), load_ptx(other.c_str()), 10, 1, 2).ids, {10, 9},
+      {.rule = "wrong-module",
+       .message = "a call with a second module did not run that module's kernel",
+       .why = "A function handle belongs to one module. It cannot be used for another module.",
+       .at = "launch_label"});
 }
 
 GRADE(pointer_array, "queues the kernel in the default stream", "launching-through-the-driver",

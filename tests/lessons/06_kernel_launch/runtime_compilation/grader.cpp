@@ -104,8 +104,8 @@ GRADE(runtime_compilation, "reports the whole log of the compiler", "compiling-a
   const auto error =
       thrown_by<std::runtime_error>([&] { answer().compile(broken, "broken", module); });
   const std::string what = error ? error->what() : "";
-  const std::string said =
-      what.size() > 100 ? "reported only part of the log" : fmt::format("reported only \"{}\"", what);
+  const std::string said = what.size() > 100 ? "reported only part of the log"
+                                             : fmt::format("reported only \"{}\"", what);
   expect(what.find(unknown) != std::string::npos,
          {.rule = "compile-log-lost",
           .message = fmt::format("{} for a source that uses the unknown name {}",
@@ -130,18 +130,21 @@ GRADE(runtime_compilation, "gives a cubin to an older driver", "compiling-at-run
           .why = "A driver cannot compile PTX from a later toolkit. It can run that toolkit's "
                  "machine code.",
           .at = loads.empty() ? Where("compile_kernel") : Where(loads.back())});
-  expect(loads.back().result != CUDA_ERROR_INVALID_IMAGE &&
-             loads.back().result != CUDA_ERROR_INVALID_VALUE,
-         {.rule = "no-cubin",
-          .message = "gave the older driver something that is not a cubin",
-          .why = "NVRTC makes a cubin only if its options name a real GPU, as -arch=sm_90 does. "
-                 "Otherwise the cubin is empty. A cubin is not a C string: some of its bytes are zero.",
-          .at = loads.back()});
+  expect(
+      loads.back().result != CUDA_ERROR_INVALID_IMAGE &&
+          loads.back().result != CUDA_ERROR_INVALID_VALUE,
+      {.rule = "no-cubin",
+       .message = "gave the older driver something that is not a cubin",
+       .why =
+           "NVRTC makes a cubin only if its options name a real GPU, as -arch=sm_90 does. "
+           "Otherwise the cubin is empty. A cubin is not a C string: some of its bytes are zero.",
+       .at = loads.back()});
   expect(error || loads.back().result == CUDA_SUCCESS,
          error_ignored("the cubin was refused", loads.back()));
 }
 
-GRADE(runtime_compilation, "throws when the module cannot be loaded", "compiling-at-run-time", "[sim]") {
+GRADE(runtime_compilation, "throws when the module cannot be loaded", "compiling-at-run-time",
+      "[sim]") {
   use_primary_context();
   const InjectedFailure failure({"cuModuleLoadData", "cuModuleLoadDataEx", "cuModuleLoadFatBinary"},
                                 InjectedFailure::every_time, CUDA_ERROR_OUT_OF_MEMORY);

@@ -33,7 +33,8 @@ void compare(const Calls& answer, const Calls& reference, const std::vector<int>
                         {.rule = "wrong-result",
                          .message = fmt::format("the ranks of {} values are wrong", count),
                          .why = "One thread fills each element of a tile. If that thread "
-                                "has returned, or is already loading the next tile, the other threads read a wrong value.",
+                                "has returned, or is already loading the next tile, the other "
+                                "threads read a wrong value.",
                          .at = "rank_kernel"});
 }
 
@@ -69,7 +70,8 @@ GRADE(shared_tiles, "compares in shared memory", "shared-memory", "[sim]") {
   expect(reads <= count * count / 16,
          {.rule = "shared-memory-unused",
           .message = fmt::format("read global memory {} times to rank {} values", reads, count),
-          .why = "With a tile, a block reads each value from global memory once, and all its threads use that copy.",
+          .why = "With a tile, a block reads each value from global memory once, and all its "
+                 "threads use that copy.",
           .at = "rank_kernel"});
 }
 
