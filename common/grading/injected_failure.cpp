@@ -65,7 +65,7 @@ sim::Call InjectedFailure::call() const {
 }
 
 bool may_be_made_to_fail(const sim::Call& call, const std::vector<std::string>& spared) {
-  return call.name == call.made_by && is_from_answer(call.stack) &&
+  return call.name == call.made_by && is_from_answer(call.stack) && !is_from_nvrtc(call.stack) &&
          !is_answer_call(call, clean_up_calls) && !is_answer_call(call, spared);
 }
 

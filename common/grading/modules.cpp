@@ -14,6 +14,7 @@ namespace hostside::grading {
 namespace {
 
 CodeRange answer_code;
+CodeRange nvrtc_code;
 const void* answer_table = nullptr;
 const void* reference_table = nullptr;
 std::atomic<bool> answer_used{false};
@@ -23,6 +24,16 @@ const void* load_calls_table(const std::string& path) {
   void* const entry = module == nullptr ? nullptr : dlsym(module, "hostside_answer");
   if (entry == nullptr) give_up(std::string("could not load a module: ") + dlerror());
   return reinterpret_cast<const void* (*)()>(entry)();
+}
+
+/// Empty if the loaded module at `path` does not use NVRTC.
+CodeRange nvrtc_code_of(const std::string& path) {
+  void* const module = dlopen(path.c_str(), RTLD_NOW | RTLD_NOLOAD);
+  const void* const function = dlsym(module, "nvrtcCompileProgram");
+  dlclose(module);
+  Dl_info library{};
+  if (function == nullptr || dladdr(function, &library) == 0) return {};
+  return code_range_of(library.dli_fname);
 }
 
 std::string answer_path;
@@ -40,6 +51,7 @@ const void* load_answer(const std::string& path) {
   answer_loading = true;
   const void* const exported = load_calls_table(answer_path);
   answer_code = code_range_of(answer_path);
+  nvrtc_code = nvrtc_code_of(answer_path);
   answer_loading = false;
   return exported;
 }
@@ -68,6 +80,11 @@ std::optional<std::uintptr_t> offset_in_answer(std::uintptr_t address) {
 bool is_from_answer(const sim::CallStack& stack) {
   return std::ranges::any_of(
       stack, [](std::uintptr_t address) { return offset_in_answer(address).has_value(); });
+}
+
+bool is_from_nvrtc(const sim::CallStack& stack) {
+  return std::ranges::any_of(
+      stack, [](std::uintptr_t address) { return nvrtc_code.offset_of(address).has_value(); });
 }
 
 }  // namespace hostside::grading

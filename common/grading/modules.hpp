@@ -31,4 +31,8 @@ std::optional<std::uintptr_t> offset_in_answer(std::uintptr_t address);
 /// Whether the answer's code is on this stack.
 bool is_from_answer(const sim::CallStack& stack);
 
+/// Whether NVRTC's code is on this stack. NVRTC calls the driver for its cache, and ignores
+/// failure.
+bool is_from_nvrtc(const sim::CallStack& stack);
+
 }  // namespace hostside::grading

@@ -35,7 +35,7 @@ TEST_CASE_METHOD(CourseWithProject, "a program's verdict shows its run, and the 
 
 TEST_CASE_METHOD(CourseWithProject, "each way in which a program can end gets its own verdict") {
   CHECK_THAT(run({"verify", "repeat"}).out,
-             ContainsSubstring("12 answers as expected over 1 seed, 0 problems"));
+             ContainsSubstring("13 answers as expected over 1 seed, 0 problems"));
 }
 
 }  // namespace hostside::cli
