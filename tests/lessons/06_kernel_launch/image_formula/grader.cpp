@@ -201,7 +201,7 @@ GRADE_PROGRAM(image_formula, "rounds and limits each result", "project-formulas-
 
 GRADE_PROGRAM(image_formula, "handles colour images and binary files",
               "project-formulas-for-images") {
-  const Formula mixed{"-v / 4 + (c == 0 ? b : c == 1 ? r : g)",
+  const Formula mixed{"-v / 4 + (c == 0 ? b / 2 : c == 1 ? r / 2 : g / 2) * 2",
                       [](const Place& p) { return -p.v() / 4 + p.channel((p.c + 2) % 3); }};
   for (const int format : {3, 5, 6}) {
     compare({.picture = random_picture(format, 17, 9),
