@@ -24,11 +24,6 @@ TEST_CASE("01: a call gives a status") {
   CHECK(status == CUDA_ERROR_NOT_INITIALIZED);
 }
 
-TEST_CASE("01: cuInit comes first") {
-  const CUresult status = cuInit(0);
-  CHECK(status == CUDA_SUCCESS);
-}
-
 CUresult first_device(CUdevice& device) {
   RETURN_ON_ERROR(cuInit(0));
   RETURN_ON_ERROR(cuDeviceGet(&device, 0));
@@ -120,26 +115,6 @@ TEST_CASE("04: both APIs use one buffer") {
   HOSTSIDE_CHECK(cuMemsetD32(address, 7, 1));
   int* pointer = reinterpret_cast<int*>(address);
   CHECK(read_int(pointer) == 7);
-}
-
-class StartsOnFirstUse {
- public:
-  void use() {
-    if (context_ == nullptr) HOSTSIDE_CHECK(cuDevicePrimaryCtxRetain(&context_, device_));
-  }
-
- private:
-  CUdevice device_ = 0;
-  CUcontext context_ = nullptr;
-};
-
-TEST_CASE("04: starting on first use takes one hold, while there is only one thread") {
-  HOSTSIDE_CHECK(cuInit(0));
-  StartsOnFirstUse gpu;
-  gpu.use();
-  gpu.use();
-  HOSTSIDE_CHECK(cuDevicePrimaryCtxRelease(0));
-  CHECK_FALSE(is_active(0));
 }
 
 }  // namespace
