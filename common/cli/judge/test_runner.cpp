@@ -29,14 +29,18 @@ TestResult run_test(const TestRunner& runner, const TestCase& test,
 
   Command command = runner.command_for(test, scratch.path());
   command.environment["HOSTSIDE_REFERENCE"] = reference;
-  const Outcome outcome = run_program(command, {.seconds = exercise.time_limit,
+  // A test of a whole program starts the driver once for each run. A real one may need a second.
+  const bool starts_driver_often =
+      runner.backend == Backend::gpu && !fs::exists(runner.recipe.source_dir / exercise.adapter());
+  const double time_limit = exercise.time_limit * (starts_driver_often ? 6 : 1);
+  const Outcome outcome = run_program(command, {.seconds = time_limit,
                                                 .output_bytes = test_output_limit,
                                                 .resident_bytes = test_memory_limit,
                                                 .cancelled = cancelled});
   if (outcome.limit == Limit::cancelled) return {};
 
   TestResult result =
-      judge(parse_report(try_read_file(report).value_or("")), outcome, exercise.time_limit,
+      judge(parse_report(try_read_file(report).value_or("")), outcome, time_limit,
             locator_for(runner.module.file, runner.module.answer_file, runner.answer.source));
   result.test = test;
   result.reference = reference;
