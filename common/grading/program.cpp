@@ -55,6 +55,7 @@ int fork_program(const char* module, const ProgramStart& start, ProgramRun& run)
   const pid_t child = fork();
   if (child < 0) give_up("could not start a process for the program");
   if (child == 0) {
+    print_on_failure("");
     read_stdin_from(start.input);
     become_program(setting(module), name, start, shared_record());
   }
@@ -69,25 +70,25 @@ int fork_program(const char* module, const ProgramStart& start, ProgramRun& run)
   return ending;
 }
 
-/// A verdict shows the last lines that the test printed. These make them read like a terminal.
-void print_end_of(const ProgramRun& run) {
+/// The command and the last lines that it printed, as a terminal would show them.
+std::string transcript_of(const ProgramRun& run) {
   const std::string text = run.output + run.errors;
   std::size_t start = text.size();
   for (int lines = 0; start > 0 && text.size() - start < 600; --start) {
     if (text[start - 1] == '\n' && ++lines > 6) break;
   }
-  fmt::print("$ {}\n{}{}", run.command, text.substr(start),
-             text.empty() || text.ends_with('\n') ? "" : "\n");
-  std::fflush(stdout);
+  return fmt::format("$ {}\n{}{}\n", run.command, start > 0 ? "...\n" : "", text.substr(start));
 }
 
 /// The program's process has written its part of the report. This one must end in the same way.
-[[noreturn]] void end_as_the_program_did(int ending) {
-  if (WIFSIGNALED(ending)) {
+[[noreturn]] void end_as_the_program_did(int ending, const ProgramRun& run) {
+  if (WIFSIGNALED(ending) || time_is_up != 0) {
+    fmt::print("{}", transcript_of(run));
+    std::fflush(stdout);
+    if (time_is_up != 0) _exit(1);
     std::signal(WTERMSIG(ending), SIG_DFL);
     std::raise(WTERMSIG(ending));
   }
-  if (time_is_up != 0) _exit(1);
   if (has_failed()) finish();
   reject({.rule = "ended-without-clean-up",
           .message = "the program ended with _exit or quick_exit",
@@ -119,8 +120,8 @@ ProgramRun run_answer(const ProgramStart& start) {
   const int ending = fork_program("HOSTSIDE_ANSWER", start, run);
   const ProgramRecord& record = shared_record();
   set_answer_code(record.code);
-  print_end_of(run);
-  if (!record.has_ended || has_failed()) end_as_the_program_did(ending);
+  print_on_failure(transcript_of(run));
+  if (!record.has_ended || has_failed()) end_as_the_program_did(ending, run);
   run.failed_call = failed_call_in(record);
   SUCCEED();
   return run;

@@ -11,6 +11,7 @@
 #include <cstdio>
 #include <new>
 #include <system_error>
+#include <utility>
 
 #include "common/grading/modules.hpp"
 #include "common/grading/settings.hpp"
@@ -20,6 +21,7 @@ namespace {
 
 int report_file = -1;
 pid_t test_process = 0;
+std::string* text_for_failure = nullptr;  // Never destroyed: finish() may be called during exit.
 
 // In shared memory, so that a finding in a forked child also fails the test.
 std::atomic<Verdict>* verdict_so_far = nullptr;
@@ -95,9 +97,15 @@ void lower_verdict(Verdict verdict) {
 
 bool has_failed() { return *verdict_so_far != Verdict::passed; }
 
+void print_on_failure(std::string text) {
+  delete std::exchange(text_for_failure, new std::string(std::move(text)));
+}
+
 void finish() {
   constexpr std::array names{"passed", "failed", "unsupported", "error"};
   const Verdict verdict = *verdict_so_far;
+  if (verdict != Verdict::passed && text_for_failure != nullptr)
+    fmt::print("{}", *text_for_failure);
   std::fflush(nullptr);
   if (is_test_process()) {
     write_record("verdict",

@@ -28,6 +28,9 @@ void lower_verdict(Verdict verdict);
 
 [[nodiscard]] bool has_failed();
 
+/// Text that finish() prints if the test has failed. It replaces any earlier text.
+void print_on_failure(std::string text);
+
 /// Writes the verdict and ends the process at once: a hung kernel must not hold up the exit.
 [[noreturn]] void finish();
 

@@ -36,6 +36,9 @@ CompileJob compile_job_of(const Recipe& recipe, const Answer& answer, Warnings w
   for (const fs::path& folder : job.include_folders) job.command.push_back("-I" + folder.string());
   // Findings need only lines, and describing every type as well takes longer.
   job.command.emplace_back(exercise.needs_nvcc() ? "-Xcompiler=-g1" : "-g1");
+  // After a #line, g++ takes the answer for a header, where this warning would make sense.
+  job.command.emplace_back(exercise.needs_nvcc() ? "-Xcompiler=-Wno-subobject-linkage"
+                                                 : "-Wno-subobject-linkage");
   append(job.command, exercise.flags);
   if (warnings == Warnings::are_errors) {
     job.checking_flags = exercise.needs_nvcc()
