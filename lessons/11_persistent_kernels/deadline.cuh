@@ -1,9 +1,9 @@
 #pragma once
 
-/// Lets a waiting kernel give up, so that a host that has gone wrong cannot hang the GPU for good.
+/// A time limit for one wait in a kernel. With it, a bug in the host cannot hang the GPU for ever.
 class Deadline {
  public:
-  /// The default is generous: a busy machine must never meet it.
+  /// The default is long, so that a host that is only slow never reaches it.
   __device__ explicit Deadline(unsigned seconds = 60) : end_(now() + seconds * 1'000'000'000ULL) {}
 
   [[nodiscard]] __device__ bool passed() const { return now() >= end_; }

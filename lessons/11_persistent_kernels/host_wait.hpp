@@ -1,6 +1,7 @@
 #pragma once
 
-// CUDA promises that a kernel will run only if the host asks for it again and again.
+// A host that polls a flag must also query again and again. Otherwise, CUDA does not promise that
+// the kernel runs.
 
 #include <cuda_runtime_api.h>
 
@@ -11,10 +12,10 @@
 
 #include "common/cuda/check.hpp"
 
-/// Says when a waiting host should make its next query. A quick reply comes before the first one.
+/// Tells a waiting host when to make its next query. A fast reply arrives before the first query.
 class QueryTimer {
  public:
-  /// The first call starts the timer. After that, it gives true once in each 100 microseconds.
+  /// The first call starts the timer. Later calls return true once in each 100 microseconds.
   [[nodiscard]] bool due() {
     const Clock::time_point now = Clock::now();
     if (next_ && now < *next_) return false;
@@ -28,13 +29,13 @@ class QueryTimer {
   std::optional<Clock::time_point> next_;
 };
 
-/// One wait of the host for a kernel's flag. Make a new one for each task.
+/// One wait of the host for a kernel's flag. Construct a new HostWait for each task.
 class HostWait {
  public:
   explicit HostWait(cudaStream_t kernel_stream) : stream_(kernel_stream) {}
 
-  /// Call it after each look that finds nothing. Throws hostside::CudaError if the kernel has
-  /// faulted, and std::runtime_error if it has ended without a reply.
+  /// Call this after each read of the flag that finds no reply. Throws hostside::CudaError if the
+  /// kernel has faulted, and std::runtime_error if the kernel has ended without a reply.
   void pause() {
     if (ended_) throw std::runtime_error("no kernel is running in the stream that HostWait has");
     if (timer_.due()) query();
@@ -46,7 +47,7 @@ class HostWait {
     const cudaError_t state = cudaStreamQuery(stream_);
     if (state == cudaErrorNotReady) return;
     HOSTSIDE_CHECK(state);
-    ended_ = true;  // It may have replied just before, so the caller gets one more look.
+    ended_ = true;  // The kernel may have replied just before, so let the caller read once more.
   }
 
   cudaStream_t stream_;

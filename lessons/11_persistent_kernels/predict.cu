@@ -1,4 +1,4 @@
-// One launch and three tasks. What does the stream say meanwhile, and does the copy get through?
+// One launch serves three tasks. What does the query return after each task? Does the copy return?
 
 #include <atomic>
 #include <cstdio>

@@ -1,18 +1,18 @@
 #pragma once
 
-// The wait from doorbell.cu, finished, for the exercises after it.
+// The kernel's wait, for the programs after doorbell.cu. Do that exercise before you read this.
 
 #include "lessons/11_persistent_kernels/deadline.cuh"
 
 /// The value with which the host tells a kernel to end.
 constexpr unsigned quit = ~0U;
 
-/// Every thread of a block calls this. It waits until the host makes `*flag` differ from `last`,
-/// and gives all of them the new value, or `quit` if the deadline passes first. They may then read
-/// what the host wrote before it changed the flag.
+/// All threads of a block call this function. It waits until `*flag` differs from `last`. It
+/// returns the new value to every thread, or `quit` if the deadline passes first. The threads may
+/// then read what the host wrote before it changed the flag.
 __device__ inline unsigned wait_for_change(const volatile unsigned* flag, unsigned last) {
   __shared__ unsigned value;
-  __syncthreads();  // Nobody is still reading the last call's value.
+  __syncthreads();  // After this, no thread is still reading the value of the last call.
   if (threadIdx.x == 0) {
     const Deadline deadline;
     unsigned seen = *flag;

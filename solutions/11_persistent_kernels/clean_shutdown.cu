@@ -1,4 +1,5 @@
-// A worker that is right for as long as nothing ends. Make it stop, and make it notice.
+// A persistent kernel and its owner. The owner must be able to stop the kernel. The owner must also
+// notice when the kernel has faulted or has reached its deadline.
 
 #include <atomic>
 #include <stdexcept>
@@ -16,15 +17,16 @@ struct Mailbox {
   int value;
 };
 
-// One thread. Each task fetches an int from device memory, and faults if the address is bad.
+// Runs as one thread. Each task reads an int from device memory, and faults if the address is bad.
 __global__ void serve(volatile Mailbox* box, unsigned patience) {
+#ifdef STARTER
+  // TODO: the kernel must end soon after `stop` is set, also when no task comes (about 1 line).
+#endif
   for (unsigned task = 1; box->stop == 0; ++task) {
     const Deadline deadline(patience);
     while (box->posted != task) {
-#ifdef STARTER
-      // TODO: an idle kernel spends all its time in here (about 1 line).
-#else
-      // An idle kernel is always in this loop, so this is where it must hear the stop.
+#ifndef STARTER
+      // An idle kernel is always in this loop, so this loop must read the stop flag too.
       if (box->stop != 0) return;
 #endif
       if (deadline.passed()) return;
@@ -39,41 +41,41 @@ __global__ void serve(volatile Mailbox* box, unsigned patience) {
 
 class Fetcher {
  public:
-  /// The kernel gives up when it has been idle for `patience` seconds.
+  /// The kernel ends by itself when it has had no task for `patience` seconds.
   explicit Fetcher(unsigned patience = 60) {
     box_[0] = {};
     serve<<<1, 1, 0, stream_.get()>>>(box_.device_data(), patience);
     HOSTSIDE_CHECK(cudaGetLastError());
   }
 
-  /// Ends the kernel at once, waits for that, and leaks nothing. It never throws, even after a
-  /// fault.
+  /// Stops the kernel at once, waits until the kernel has ended, and leaks nothing. It never throws,
+  /// even after a fault.
   ~Fetcher() {
 #ifdef STARTER
-    // TODO: the members are about to free themselves (about 2 lines).
+    // TODO: it must be safe for the members to free their memory after this body (about 2 lines).
 #else
-    // Stop, wait, free: the members go after this body, and their frees wait for the kernel.
+    // Stop and wait here. The members free their memory after this body.
     std::atomic_ref(box_[0].stop).store(1);
     HOSTSIDE_WARN(cudaStreamSynchronize(stream_.get()));
 #endif
   }
 
-  /// Gives the int at a device address. Throws hostside::CudaError if the kernel has faulted, and
-  /// std::runtime_error if it has ended without answering. An answer that came just before the
-  /// kernel ended still counts.
-  /// Advice: write the query yourself. HostWait holds the finished answer.
+  /// Returns the int at a device address. Throws hostside::CudaError if the kernel has faulted.
+  /// Throws std::runtime_error if the kernel has ended without a reply to this task. If the kernel
+  /// replied just before it ended, fetch() returns that reply.
+  /// Advice: write the query yourself, and do not copy it from HostWait.
   int fetch(const int* address) {
     box_[0].address = address;
     std::atomic_ref(box_[0].posted).store(++task_);
     while (!answered()) {
 #ifdef STARTER
-      // TODO: the query has three kinds of answer, and this knows two (about 4 lines).
+      // TODO: this loop must be right for every status that the query can return (about 4 lines).
       if (cudaStreamQuery(stream_.get()) == cudaSuccess) break;
 #else
       const cudaError_t state = cudaStreamQuery(stream_.get());
       if (state != cudaErrorNotReady) {
         HOSTSIDE_CHECK(state);
-        // It may have answered and then ended, both since the last look.
+        // Since the last read of the flag, the kernel may have replied and then ended.
         if (!answered()) throw std::runtime_error("the kernel has ended");
       }
 #endif

@@ -1,4 +1,4 @@
-// One launch, many tasks: the CPU releases a waiting block through mapped memory.
+// One launch serves many tasks. The host gives each task to a waiting block through mapped memory.
 
 #include <atomic>
 #include <cstring>
@@ -19,9 +19,10 @@ struct Mailbox {
   int output[threads];
 };
 
-/// The whole block calls this. It waits until `posted` is not `last` and gives every thread the new
-/// value, or `quit` if a Deadline passes first. Every thread may then read `input`.
-/// Only one thread polls, and it sleeps between looks.
+/// All threads of the block call this function. It waits until `posted` is not `last`. It returns
+/// the new value to every thread, or `quit` if a Deadline passes first. Every thread may then read
+/// `input`.
+/// Only one thread polls, and that thread sleeps between its reads.
 __device__ unsigned wait_for_task(const Mailbox* box, unsigned last) {
 #ifdef STARTER
   // TODO: about 12 lines.
@@ -32,33 +33,34 @@ __device__ unsigned wait_for_task(const Mailbox* box, unsigned last) {
     const volatile unsigned& posted = box->posted;
     const Deadline deadline;
     unsigned seen = posted;
-    // Short naps first, for a task that follows at once; longer ones spare the bus.
+    // Short sleeps find a task that comes soon. Longer sleeps keep the bus free.
     for (unsigned nap = 32; seen == last && !deadline.passed(); nap = min(2 * nap, 1024U)) {
       __nanosleep(nap);
       seen = posted;
     }
-    __threadfence_system();  // The flag first, and only then the input.
+    __threadfence_system();  // Orders the read of the flag before the reads of the input.
     task = seen == last ? quit : seen;
   }
-  __syncthreads();  // The others wait here, which costs nothing.
+  __syncthreads();  // The other threads wait here, which costs nothing.
   return task;
 #endif
 }
 
-/// The whole block calls this. It tells the host that all of `output` may be read.
+/// All threads of the block call this function, each after it has written its part of `output`.
+/// It tells the host that all of `output` may be read.
 __device__ void report_done(Mailbox* box, unsigned task) {
 #ifdef STARTER
   // TODO: about 5 lines.
 #else
-  __syncthreads();  // Thread 0 speaks for all, so all must have written.
+  __syncthreads();  // Thread 0 reports for all threads, so all must have written.
   if (threadIdx.x == 0) {
-    __threadfence_system();  // The output first, and only then the flag.
+    __threadfence_system();  // Orders the output before the flag.
     static_cast<volatile unsigned&>(box->done) = task;
   }
 #endif
 }
 
-// Given. Each task reverses the input.
+// You do not need to change this kernel. Each task reverses the input.
 __global__ void serve(Mailbox* box) {
   for (unsigned task = 0; (task = wait_for_task(box, task)) != quit;) {
     box->output[threadIdx.x] = box->input[threads - 1 - threadIdx.x];
@@ -79,14 +81,14 @@ class Reverser {
     HOSTSIDE_WARN(cudaStreamSynchronize(stream_.get()));
   }
 
-  /// Has the running kernel reverse `threads` ints from `input` into `output`. Launches nothing.
+  /// Makes the running kernel reverse `threads` ints from `input` into `output`. Launches nothing.
   /// Advice: wait with a HostWait. A loop with no CUDA query gets a warning.
   void run(const int* input, int* output) {
 #ifdef STARTER
-    // TODO: fill the mailbox, post the next task, wait for it and copy it out (about 6 lines).
+    // TODO: `output` must hold the kernel's reply when this returns (about 6 lines).
 #else
     std::memcpy(box_->input, input, sizeof box_->input);
-    // Release and acquire are the host's two fences.
+    // On the host, the release store and the acquire load do the work of the two fences.
     std::atomic_ref(box_->posted).store(++task_, std::memory_order_release);
     const std::atomic_ref done(box_->done);
     HostWait wait(stream_.get());
@@ -97,7 +99,7 @@ class Reverser {
 
  private:
   hostside::Stream stream_;
-  hostside::PinnedBuffer<Mailbox> memory_{1};  // Mapped, with one address on both sides.
+  hostside::PinnedBuffer<Mailbox> memory_{1};  // Mapped. Both sides use the same address.
   Mailbox* box_ = memory_.data();
   unsigned task_ = 0;
 };

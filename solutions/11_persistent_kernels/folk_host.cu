@@ -1,5 +1,6 @@
-// The host side of the folk persistent kernel. Keep its design: one launch of add_up, which reads
-// device memory. Mend it so that nothing waits for that kernel before it has been told to quit.
+// The host side of a common but broken persistent kernel. Keep the design: there is one launch of
+// add_up, which reads device memory. Fix the code so that nothing waits for that kernel before it
+// has been told to quit.
 
 #include <atomic>
 #include <thread>
@@ -26,7 +27,7 @@ __global__ void add_up(const int* values, volatile Reply* reply) {
     while (posted < task && !deadline.passed()) __nanosleep(200);
     if (posted != task) return;
 #ifndef STARTER
-    __threadfence_system();  // volatile makes the flag fresh, but not the values.
+    __threadfence_system();  // The volatile flag does not order the reads of the values.
 #endif
     int total = 0;
     for (unsigned i = 0; i < count; ++i) total += values[i];
@@ -39,7 +40,7 @@ __global__ void add_up(const int* values, volatile Reply* reply) {
 __global__ void square(int* values) { values[threadIdx.x] *= values[threadIdx.x]; }
 
 #ifdef STARTER
-// TODO: four faults below and one above. The grader shows one at a time (about 10 lines in all).
+// TODO: this file has five bugs. The grader shows one at a time (about 10 lines in all).
 #endif
 class Adder {
  public:
@@ -50,7 +51,7 @@ class Adder {
     add_up<<<1, 1>>>(values_.data(), reply_.device_data());
     HOSTSIDE_CHECK(cudaDeviceSynchronize());  // To see that it started.
 #else
-    // Loading a kernel may wait for the device, so load now what will be launched later.
+    // Loading a kernel may wait for the device, so load `square` before add_up starts.
     cudaFuncAttributes attributes;
     HOSTSIDE_CHECK(cudaFuncGetAttributes(&attributes, square));
     add_up<<<1, 1, 0, resident_.get()>>>(values_.data(), reply_.device_data());
@@ -64,13 +65,14 @@ class Adder {
     HOSTSIDE_WARN(cudaDeviceSynchronize());
   }
 
-  /// The sum of `count` values, or of their squares, which the kernel `square` works out first.
+  /// Returns the sum of `count` values. If `squared` is true, the kernel `square` first replaces
+  /// each value with its square.
   int sum(const int* values, bool squared) {
 #ifdef STARTER
     HOSTSIDE_CHECK(cudaMemcpy(values_.data(), values, values_.bytes(), cudaMemcpyHostToDevice));
     if (squared) square<<<1, count>>>(values_.data());
 #else
-    // One stream for the data, the squaring and the flag keeps the three in order.
+    // The data, the kernel `square` and the flag use one stream, so they stay in this order.
     HOSTSIDE_CHECK(cudaMemcpyAsync(values_.data(), values, values_.bytes(), cudaMemcpyHostToDevice,
                                    feed_.get()));
     if (squared) square<<<1, count, 0, feed_.get()>>>(values_.data());
@@ -100,7 +102,7 @@ class Adder {
   }
 
 #ifndef STARTER
-  hostside::Stream resident_;  // Nothing else goes in here: it would never run.
+  hostside::Stream resident_;  // Only for add_up. Other work in this stream would never run.
   hostside::Stream feed_;
 #endif
   hostside::DeviceBuffer<int> values_{count};

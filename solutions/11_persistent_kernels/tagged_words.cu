@@ -1,4 +1,4 @@
-// A faster doorbell: each word carries its own flag, so nothing needs a fence.
+// A faster doorbell. Each word holds its own task number, so no fence is needed.
 
 #include <atomic>
 #include <cstdint>
@@ -12,32 +12,32 @@
 constexpr unsigned threads = 64;
 constexpr unsigned quit = ~0U;
 
-/// A task's number, from 1, in the upper half, and one of its values in the lower.
+/// The upper 32 bits hold a task's number, from 1. The lower 32 bits hold one value of that task.
 using Word = std::uint64_t;
 
 __host__ __device__ inline unsigned task_of(Word word) { return static_cast<unsigned>(word >> 32); }
 __host__ __device__ inline int value_of(Word word) { return static_cast<int>(word); }
 
 struct Mailbox {
-  Word input[threads];   // The host writes these,
-  Word output[threads];  // and the kernel these.
-  cudaStream_t stream;   // The kernel runs in it. Only the host uses this.
+  Word input[threads];   // The host writes these.
+  Word output[threads];  // The kernel writes these.
+  cudaStream_t stream;   // The kernel's stream. Only the host uses this member.
 };
 
-/// The word from which task_of() and value_of() give these two back.
+/// Returns the word for which task_of() returns `task` and value_of() returns `value`.
 Word pack(unsigned task, int value) {
 #ifdef STARTER
   // TODO: about 1 line.
   return 0;
 #else
-  // Through unsigned, or a negative value would fill the upper half with its sign.
+  // Without the cast to unsigned, a negative value would fill the upper half with ones.
   return Word{task} << 32 | static_cast<unsigned>(value);
 #endif
 }
 
-/// One block of `threads` threads. Whenever input[i] has a new task, thread i stores that word in
-/// output[threads - 1 - i]. It sleeps between looks, uses no fence, and ends when its word's task
-/// is `quit`, or when one wait lasts longer than a Deadline.
+/// Runs as one block of `threads` threads. Whenever input[i] has a new task, thread i stores that
+/// word in output[threads - 1 - i]. Each thread sleeps between its reads, and uses no fence.
+/// A thread ends when its word's task is `quit`, or when one wait lasts longer than a Deadline.
 __global__ void serve(Mailbox* box) {
 #ifdef STARTER
   // TODO: about 14 lines.
@@ -46,7 +46,7 @@ __global__ void serve(Mailbox* box) {
   volatile Word& output = box->output[threads - 1 - threadIdx.x];
   for (unsigned last = 0;;) {
     const Deadline deadline;
-    Word word = input;  // The look that finds the task has fetched its value too.
+    Word word = input;  // The read that finds the task also fetches its value.
     for (unsigned nap = 32; task_of(word) == last; nap = min(2 * nap, 1024U)) {
       if (deadline.passed()) return;
       __nanosleep(nap);
@@ -59,13 +59,14 @@ __global__ void serve(Mailbox* box) {
 #endif
 }
 
-/// Posts `threads` ints as this task, and returns when it has put the whole reply in `output`.
+/// Posts the `threads` ints of `input` with the number `task`. It returns when it has put the whole
+/// reply in `output`.
 /// Advice: wait with a HostWait on `box.stream`. A loop with no CUDA query gets a warning.
 void ask(Mailbox& box, unsigned task, const int* input, int* output) {
 #ifdef STARTER
   // TODO: about 9 lines.
 #else
-  // Relaxed is enough: no word announces anything but itself.
+  // Relaxed is enough: no word is a flag for any other data.
   for (unsigned i = 0; i < threads; ++i) {
     std::atomic_ref(box.input[i]).store(pack(task, input[i]), std::memory_order_relaxed);
   }
@@ -78,7 +79,7 @@ void ask(Mailbox& box, unsigned task, const int* input, int* output) {
 #endif
 }
 
-// Given.
+// You do not need to change this class.
 class Reverser {
  public:
   Reverser() {

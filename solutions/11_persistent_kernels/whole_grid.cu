@@ -1,4 +1,4 @@
-// The doorbell for a grid that fills the GPU. As it stands, it has three folk faults.
+// A doorbell for a grid that fills the GPU. The starter has the three mistakes from the lesson.
 
 #include <atomic>
 #include <thread>
@@ -21,8 +21,8 @@ struct Mailbox {
 template <typename Work>
 __global__ void serve(volatile Mailbox* box, unsigned* arrived, Work work) {
 #ifdef STARTER
-  // TODO: block 0 speaks for blocks that it knows nothing about, and one flag means both "ready"
-  // and "done". Mend both, here and in run() (about 10 lines).
+  // TODO: this kernel and run() must also be right when one block is much slower than the others
+  // (about 10 lines in all).
   while (wait_for_change(&box->posted, 0) != quit) {
     work();
     __syncthreads();
@@ -32,15 +32,15 @@ __global__ void serve(volatile Mailbox* box, unsigned* arrived, Work work) {
     }
   }
 #else
-  // Each block remembers the last number that it served, so nobody has to lower a flag.
+  // Each block remembers the number of its last task, so nobody has to reset a flag.
   for (unsigned task = 0; (task = wait_for_change(&box->posted, task)) != quit;) {
     work();
-    __syncthreads();  // Thread 0 arrives for the whole block.
+    __syncthreads();  // Thread 0 reports for the whole block.
     if (threadIdx.x == 0) {
-      __threadfence_system();  // This block's results, and only then its arrival.
-      // atomicInc wraps to zero on the last arrival, which readies it for the next task.
+      __threadfence_system();  // Orders this block's results before the counter.
+      // The last block's atomicInc sets the counter to zero, so it is ready for the next task.
       if (atomicInc(arrived, gridDim.x - 1) == gridDim.x - 1) {
-        __threadfence_system();  // All the arrivals, and only then the flag.
+        __threadfence_system();  // Orders the counter before the flag.
         box->done = task;
       }
     }
@@ -54,10 +54,10 @@ class Crew {
  public:
   explicit Crew(Work work) {
 #ifdef STARTER
-    // TODO: how many fit on this device, with this kernel? (about 6 lines)
+    // TODO: this number must be right for any device and any Work (about 6 lines).
     const int blocks = 1024;
 #else
-    // The kernel's registers and shared memory count too, so only CUDA can tell.
+    // The number also depends on the kernel's registers and shared memory, so ask CUDA.
     int device = 0;
     int multiprocessors = 0;
     int each = 0;
@@ -78,7 +78,8 @@ class Crew {
     HOSTSIDE_WARN(cudaStreamSynchronize(stream_.get()));
   }
 
-  /// Runs one task. On return every thread has done it, and the host may read what they wrote.
+  /// Runs one task. When run() returns, every thread has done the task, and the host may read what
+  /// the threads wrote.
   void run() {
     HostWait wait(stream_.get());
 #ifdef STARTER

@@ -40,8 +40,8 @@ void stop(const Calls& calls, void* fetcher) {
     // If the mailbox has changed, the host has done its part. No free ends while the kernel lives.
     expect(!live_kernel() || bytes_of(mapped) == before,
            {.rule = "stop-flag-ignored",
-            .message = "the host raised the stop flag, and the kernel goes on waiting for a task",
-            .why = "A flag stops only a loop that looks at it.",
+            .message = "the host set the stop flag, but the kernel still waits for a task",
+            .why = "A loop can stop only if it reads the stop flag. Which loop is an idle kernel in?",
             .at = "serve"});
     expect_nothing_behind_kernel();
     reject(never_stops("Fetcher"));
@@ -95,18 +95,17 @@ GRADE(clean_shutdown, "reports a fault instead of waiting for ever", "when-the-k
   expect(fetch.returns(),
          {.rule = "error-taken-for-running",
           .message = "the kernel has faulted, and fetch() is still waiting for it",
-          .why = "A dead kernel raises no flag. Of all that a query can give, only "
-                 "cudaErrorNotReady means that it is still running.",
+          .why = "A kernel that has faulted sets no flag. Only the status cudaErrorNotReady means that the kernel is still running.",
           .at = "fetch"});
   expect(code == cudaErrorIllegalAddress,
          {.rule = "error-ignored",
-          .message = "the kernel faulted, and fetch() threw no CudaError that says so",
-          .why = "The query's status is the only news of the fault that the caller will get.",
+          .message = "the kernel faulted, but fetch() did not throw a CudaError with that fault's code",
+          .why = "The caller can learn of the fault only from the status that the query returned.",
           .at = "fetch"});
   stop(answer(), fetcher);
 }
 
-GRADE(clean_shutdown, "reports a kernel that has given up", "when-the-kernel-dies") {
+GRADE(clean_shutdown, "reports a kernel that has reached its deadline", "when-the-kernel-dies") {
   use_primary_context();
   const DeviceArray on_device(random_values(1, 1, 9999));
   void* const fetcher = start(answer(), 0);
@@ -121,27 +120,26 @@ GRADE(clean_shutdown, "reports a kernel that has given up", "when-the-kernel-die
     }
   });
   const char* const why =
-      "A query gives cudaSuccess when the stream is empty. For a kernel that "
-      "was to stay, that is bad news: no answer will ever come.";
+      "A query returns cudaSuccess when the stream is empty. The kernel has then ended, so no more replies will come.";
   expect(fetch.returns(), {.rule = "waits-for-ended-kernel",
-                           .message = "the kernel met its deadline, and fetch() still waits for it",
+                           .message = "the kernel reached its deadline, and fetch() still waits for it",
                            .why = why,
                            .at = "fetch"});
   expect(fetch.error().has_value(),
          {.rule = "stale-result",
-          .message = "the kernel met its deadline, and fetch() returned a value all the same",
+          .message = "the kernel reached its deadline without a reply, but fetch() returned a value",
           .why = why,
           .at = "fetch"});
   expect(is_runtime_error,
          {.rule = "wrong-exception",
-          .message = "the kernel met its deadline, and what fetch() threw is no std::runtime_error",
-          .why = "The caller catches the type that the comment names.",
+          .message = "the kernel reached its deadline, and fetch() threw something other than std::runtime_error",
+          .why = "The caller catches the type that the comment above fetch() names.",
           .at = "fetch"});
   stop(answer(), fetcher);
   expect_no_leaks();
 }
 
-GRADE(clean_shutdown, "a busy kernel does not give up", "waiting-politely", "[sim]") {
+GRADE(clean_shutdown, "a kernel that gets tasks does not reach its deadline", "waiting-in-the-kernel", "[sim]") {
   use_primary_context();
   const DeviceArray on_device(random_values(1, 1, 9999));
   void* const fetcher = start(answer());
@@ -150,7 +148,7 @@ GRADE(clean_shutdown, "a busy kernel does not give up", "waiting-politely", "[si
   stop(answer(), fetcher);
 }
 
-GRADE(clean_shutdown, "takes an answer that came just before the end", "when-the-kernel-dies",
+GRADE(clean_shutdown, "returns a reply that came just before the kernel ended", "when-the-kernel-dies",
       "[sim]") {
   use_primary_context();
   const std::vector<int> values = random_values(1, 1, 9999);
@@ -171,10 +169,9 @@ GRADE(clean_shutdown, "takes an answer that came just before the end", "when-the
   const bool served = !kernels.empty() && simulator().activity(kernels.back().id).global_writes > 1;
   expect(!served || !fetch.error(),
          {.rule = "last-answer-lost",
-          .message = "the kernel answered and then ended, and fetch() threw: " +
+          .message = "the kernel replied and then ended, but fetch() threw: " +
                      fetch.error().value_or(""),
-          .why = "The kernel runs on between your look at the flag and your query. That it has "
-                 "ended does not mean that it never answered.",
+          .why = "The kernel continues to run between your read of the flag and your query. So a kernel that has ended may still have replied.",
           .at = "fetch"});
   expect(fetch.error() || value == values[0],
          {.rule = "wrong-result",
@@ -186,7 +183,7 @@ GRADE(clean_shutdown, "takes an answer that came just before the end", "when-the
   expect(next.returns() && next.error(),
          {.rule = "stale-result",
           .message = "the kernel ended after one task, and the next fetch() did not throw",
-          .why = "An answer counts only if it has this task's number.",
+          .why = "A reply belongs to this task only if `done` has this task's number.",
           .at = "fetch"});
 }
 

@@ -39,7 +39,7 @@ Rows run_all(const Calls& calls, const Rows& inputs) {
 
 }  // namespace
 
-GRADE(doorbell, "answers task after task", "a-doorbell-in-mapped-memory") {
+GRADE(doorbell, "replies to several tasks in a row", "a-doorbell-in-mapped-memory") {
   on_each_device([&] {
     Rows inputs(6);
     for (auto& input : inputs) input = random_values(threads, 1, 9999);
@@ -49,7 +49,7 @@ GRADE(doorbell, "answers task after task", "a-doorbell-in-mapped-memory") {
       expect_like_reference(
           actual[i], expected[i], {inputs[i].rbegin(), inputs[i].rend()},
           {.rule = "wrong-result",
-           .message = fmt::format("task {} did not give its input reversed", i + 1),
+           .message = fmt::format("the output of task {} is not its input reversed", i + 1),
            .why = "run() may copy the output only when `done` has this task's number.",
            .at = "run"});
     }
@@ -67,7 +67,7 @@ GRADE(doorbell, "one launch does all the tasks", "a-doorbell-in-mapped-memory", 
   expect_no_leaks();
 }
 
-GRADE(doorbell, "one thread polls, and sleeps between looks", "waiting-politely", "[sim]") {
+GRADE(doorbell, "one thread polls, and sleeps between reads", "waiting-in-the-kernel", "[sim]") {
   use_primary_context();
   void* const reverser = start(answer());
   run(answer(), reverser, random_values(threads, 1, 9999), 1);
@@ -81,8 +81,8 @@ GRADE(doorbell, "one thread polls, and sleeps between looks", "waiting-politely"
   const sim::KernelActivity before = idle_for(1);
   expect(idle_for(1000).sleeps > before.sleeps,
          {.rule = "no-back-off",
-          .message = "the idle kernel looked at the flag 1000 times and never slept",
-          .why = "Each look crosses the bus, which real copies need too.",
+          .message = "the idle kernel read the flag 1000 times and never slept",
+          .why = "Each read of mapped memory crosses the bus, and copies need that bus too.",
           .at = "wait_for_task"});
   expect_one_thread_polls(kernel, "wait_for_task");
   complete([&] { answer().stop(reverser); }, never_stops("wait_for_task"));
@@ -104,7 +104,7 @@ GRADE(doorbell, "waits for a kernel that starts late", "waiting-on-the-host", "[
   complete([&] { answer().stop(reverser); }, never_stops("wait_for_task"));
 }
 
-GRADE(doorbell, "gives up when no task comes", "waiting-politely", "[sim]") {
+GRADE(doorbell, "ends at its deadline when no task comes", "waiting-in-the-kernel", "[sim]") {
   use_primary_context();
   // A kernel that goes on after its deadline does its last task again. The test names the cause.
   tolerate("host-read-too-early");

@@ -36,8 +36,8 @@ std::vector<unsigned> late_words() {
 
 Mistake never_done(unsigned task, const char* at) {
   return {.rule = "task-never-done",
-          .message = fmt::format("task {} never came back, and nothing is moving", task),
-          .why = "Follow one word, with its task's number, from the host to the kernel and back.",
+          .message = fmt::format("task {} got no reply, and neither the host nor the kernel makes progress", task),
+          .why = "Follow one word and its task number from the host to the kernel, and back to the host.",
           .at = at};
 }
 
@@ -46,7 +46,7 @@ void expect_values(const std::vector<int>& actual, const std::vector<int>& expec
     expect(actual[i] == expected[i],
            {.rule = "wrong-result",
             .message = fmt::format("output[{}] is {}, not {}", i, actual[i], expected[i]),
-            .why = "The kernel reverses the words, and ask() gives their values as they stand.",
+            .why = "The kernel reverses the words. ask() must return their values in the order of the mailbox's output.",
             .at = "ask"});
   }
 }
@@ -75,8 +75,7 @@ GRADE(tagged_words, "packs a task and a value", "a-faster-doorbell") {
              {.rule = "wrong-word",
               .message = fmt::format("pack({}, {}) gave {:#018x}, not {:#018x}", task, value, word,
                                      word_of(task, value)),
-              .why = "Widen the task before you shift it. Do not widen the value as a signed "
-                     "number: that copies its sign into the upper half.",
+              .why = "Convert the task to 64 bits before you shift it. Do not convert the value to 64 bits as a signed number: that fills the upper half with its sign bit.",
               .at = "pack"});
     }
   }
@@ -113,7 +112,7 @@ GRADE(tagged_words, "the host waits for every word", "a-faster-doorbell") {
     expect(!returned_early && (output[late] != stale_value || stale_value == reply[late]),
            {.rule = "word-not-awaited",
             .message = fmt::format("did not wait while output[{}] had the last task's word", late),
-            .why = "With no fence, words arrive in any order. Each vouches only for itself.",
+            .why = "With no fence, words arrive in any order. Seeing one new word tells you nothing about the other words.",
             .at = "ask"});
     expect_values(output, reply);
   }
@@ -144,8 +143,8 @@ GRADE(tagged_words, "the kernel waits for every word", "a-faster-doorbell") {
           }
         },
         {.rule = "word-not-awaited",
-         .message = fmt::format("input[{}] came after the others, and was never passed on", late),
-         .why = "With no fence, words arrive in any order. Each vouches only for itself.",
+         .message = fmt::format("input[{}] arrived after the other words, and the kernel never stored it in the output", late),
+         .why = "With no fence, words arrive in any order. Seeing one new word tells you nothing about the other words.",
          .at = "serve"});
   }
   for (unsigned i = 0; i < threads; ++i) box.input(i) = word_of(quit, 0);
@@ -168,9 +167,8 @@ GRADE(tagged_words, "stores whole words, sleeps, and never fences", "a-faster-do
        .why = "Only one store of all 64 bits keeps a value and its task together.",
        .at = "serve"});
   expect(busy.fences == 0, {.rule = "needless-fence",
-                            .message = "the kernel fences",
-                            .why = "A fence orders one access with another, and waits to do so. "
-                                   "Here the flag and its data are the same access.",
+                            .message = "the kernel uses a fence",
+                            .why = "A fence orders two accesses, and that takes time. Here the flag and its data are one access, so there is nothing to order.",
                             .at = "serve"});
   expect(let_it_poll(kernel, 100 * threads),
          {.rule = "left-early",
@@ -178,13 +176,13 @@ GRADE(tagged_words, "stores whole words, sleeps, and never fences", "a-faster-do
           .at = "serve"});
   expect(simulator().activity(kernel.id).sleeps > busy.sleeps,
          {.rule = "no-back-off",
-          .message = "the idle kernel looked 100 times and never slept",
-          .why = "Each look crosses the bus, which real copies need too.",
+          .message = "the idle kernel read its words 100 times and never slept",
+          .why = "Each read of mapped memory crosses the bus, and copies need that bus too.",
           .at = "serve"});
   complete([&] { answer().stop(reverser); }, never_stops("serve"));
 }
 
-GRADE(tagged_words, "answers task after task", "a-faster-doorbell") {
+GRADE(tagged_words, "replies to several tasks in a row", "a-faster-doorbell") {
   void* const reverser = start(answer());
   for (unsigned task = 1; task <= 6; ++task) {
     const std::vector<int> input = random_row();
@@ -195,7 +193,7 @@ GRADE(tagged_words, "answers task after task", "a-faster-doorbell") {
   expect_no_leaks();
 }
 
-GRADE(tagged_words, "stays while tasks come, and gives up when none does", "waiting-politely",
+GRADE(tagged_words, "keeps running while tasks come, and ends at its deadline when none comes", "waiting-in-the-kernel",
       "[sim]") {
   void* const reverser = start(answer());
   const sim::Operation kernel = answer_kernels().at(0);

@@ -8,7 +8,7 @@ constexpr unsigned most_blocks = 8192;
 
 /// In mapped memory.
 struct Tally {
-  unsigned held;  ///< One more than the number of the block that must dawdle, or 0.
+  unsigned held;  ///< One more than the number of the block that must be slow, or 0.
   unsigned blocks;
   unsigned runs[most_blocks];
 };
@@ -36,7 +36,7 @@ struct CountRuns {
   __device__ void operator()() const {
     // So that shared memory, and not the number of threads, limits the blocks that fit.
     __shared__ volatile unsigned ballast[8192];
-    // The last thread does the work, since thread 0 usually speaks for the block.
+    // The last thread does the work, since thread 0 usually reports for the block.
     if (threadIdx.x != blockDim.x - 1) return;
     const volatile unsigned& held = tally->held;
     const Deadline deadline;

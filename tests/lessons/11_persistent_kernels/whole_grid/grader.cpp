@@ -32,17 +32,16 @@ struct StartedCrew {
 
   void expect_grid(unsigned blocks, const Where& at) const {
     const std::string seen =
-        fmt::format("launched {} blocks on a device that holds {} of this kernel's", blocks, room);
+        fmt::format("launched {} blocks, but the device has room for {} blocks of this kernel", blocks, room);
     expect(blocks <= room,
            {.rule = "grid-too-large",
             .message = seen,
-            .why = "A block keeps its place until it ends. These never end, so the rest would "
-                   "never start, and a task that needs them all would never be done.",
+            .why = "A block stays resident until it ends. These blocks do not end, so the other blocks never start, and no task is ever finished.",
             .at = at});
     expect(blocks == room,
            {.rule = "grid-too-small",
             .message = seen,
-            .why = "A multiprocessor holds several blocks, and runs one while another waits.",
+            .why = "A multiprocessor can hold several blocks. It runs one block while another block waits.",
             .at = at});
   }
 
@@ -77,7 +76,7 @@ GRADE(whole_grid, "launches as many blocks as fit", "when-is-the-whole-grid-done
   }
 }
 
-GRADE(whole_grid, "waits for a slow block, and the quick ones wait too",
+GRADE(whole_grid, "waits for a slow block, and no block runs a task twice",
       "when-is-the-whole-grid-done") {
   choose_device_sizes();
   const StartedCrew started(answer());
@@ -90,16 +89,14 @@ GRADE(whole_grid, "waits for a slow block, and the quick ones wait too",
     const bool early = run.returns_early([&] { return started.blocks_past(task) > 0; });
     expect(started.blocks_past(task) == 0,
            {.rule = "task-ran-twice",
-            .message = fmt::format("while block {} was slow, others ran task {} again", slow, task),
-            .why = "A flag that is still up looks like a new task to a quick block, and one that "
-                   "is down again was never up for a slow one. Each block must tell tasks apart.",
+            .message = fmt::format("while block {} was slow, other blocks ran task {} again", slow, task),
+            .why = "To a fast block, a flag that is still set looks like a new task. A slow block can miss the flag completely. Each block must be able to tell one task from the next.",
             .at = "serve"});
     expect(!early,
            {.rule = "done-too-early",
-            .message = fmt::format("run() returned while a thread of block {} was still at task {}",
+            .message = fmt::format("run() returned while a thread of block {} was still working on task {}",
                                    slow, task),
-            .why = "No block's number says when it finishes. Only the last to arrive knows that "
-                   "all are done, and a block has arrived when all its threads have.",
+            .why = "Blocks finish in any order. Only the last block to finish knows that the task is done. A block has finished only when all of its threads have finished.",
             .at = "serve"});
     if (task == 1) warn_unless_it_queries(run, "run");
     answer().hold(started.tally, 0);
@@ -118,7 +115,7 @@ GRADE(whole_grid, "the host may read every block's result", "when-is-the-whole-g
       const unsigned runs = answer().runs_of(started.tally, block);
       expect(runs == task,
              {.rule = "wrong-result",
-              .message = fmt::format("after {} tasks, block {} had run {}", task, block, runs),
+              .message = fmt::format("after {} tasks, block {} had run {} tasks", task, block, runs),
               .at = "serve"});
     }
   }

@@ -46,10 +46,9 @@ GRADE(work_loop, "translates every item, with any number of blocks",
     expect_like_reference(
         task.by(answer(), blocks), task.by(reference(), blocks), task.on_host(),
         {.rule = "wrong-result",
-         .message = fmt::format("{} items on a grid of {} came out wrong (-1 is unwritten)", count,
+         .message = fmt::format("the result for {} items and {} blocks is wrong (-1 means not written)", count,
                                 blocks),
-         .why = "The grid's size no longer follows the data's. Each block needs the whole table, "
-                "and must come back for more until every batch is taken.",
+         .why = "The size of the grid does not depend on the data. Each block needs the whole table, and must claim batches until none is left.",
          .at = "translate"});
   }
 }
@@ -66,17 +65,16 @@ GRADE(work_loop, "claims each batch with one atomic", "a-loop-that-claims-its-wo
   expect(atomics >= batches - blocks,
          {.rule = "batches-not-claimed",
           .message = seen,
-          .why = "With shares fixed in advance, everyone waits for the slowest block. A block "
-                 "that claims its work takes more when it is quick.",
+          .why = "If each block's batches are chosen in advance, the kernel lasts as long as its slowest block. When blocks claim their batches, a fast block does more of them.",
           .at = "translate"});
   expect(atomics <= batches + 2 * blocks,
          {.rule = "too-many-claims",
           .message = seen,
-          .why = "Atomics on one address take turns. One thread can claim for its whole block.",
+          .why = "Atomic operations on one address run one after another. One thread can claim a batch for its whole block.",
           .at = "translate"});
 }
 
-GRADE(work_loop, "reads the table once a block", "a-loop-that-claims-its-work", "[sim]") {
+GRADE(work_loop, "reads the table once in each block", "a-loop-that-claims-its-work", "[sim]") {
   use_primary_context();
   constexpr unsigned count = 40 * batch;
   constexpr unsigned blocks = 3;
@@ -86,9 +84,9 @@ GRADE(work_loop, "reads the table once a block", "a-loop-that-claims-its-work", 
   expect(reads <= needed + table_size,
          {.rule = "table-read-again",
           .message = fmt::format(
-              "read global memory {} times; the items and a table for each block need {}", reads,
+              "read global memory {} times, but the items and one table for each block need only {} reads", reads,
               needed),
-          .why = "Shared memory lasts as long as its block. That is what a block gains by staying.",
+          .why = "Shared memory keeps its contents until the block ends. So a block needs to load the table only once.",
           .at = "translate"});
 }
 
@@ -104,7 +102,7 @@ GRADE(work_loop, "counts items in *next", "a-loop-that-claims-its-work") {
   expect(
       end >= count - batch,
       {.rule = "batches-not-claimed",
-       .message = fmt::format("*next ended at {}, short of the {} items", end, count),
+       .message = fmt::format("*next ended at {}, which is less than the {} items", end, count),
        .why = "`*next` is the first item that nobody has claimed, so a claim adds a whole batch.",
        .at = "translate"});
 }
@@ -119,8 +117,8 @@ GRADE(work_loop, "accepts 2^31 items", "a-loop-that-claims-its-work", "[sim]") {
                   next.data());
   expect(cuCtxSynchronize() != CUDA_SUCCESS,
          {.rule = "count-overflows",
-          .message = "with 2^31 items, the kernel ended and had done none",
-          .why = "2^31 does not fit in an int, where it becomes negative. Keep counts unsigned.",
+          .message = "with 2^31 items, the kernel ended without doing any item",
+          .why = "2^31 does not fit in an int, and becomes negative there. Use unsigned for counts.",
           .at = "translate"});
 }
 
