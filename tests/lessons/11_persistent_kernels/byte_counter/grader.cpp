@@ -6,6 +6,7 @@
 
 #include "common/grading/grading.hpp"
 #include "common/grading/resident_checks.hpp"
+#include "common/grading/stream_checks.hpp"
 #include "tests/lessons/11_persistent_kernels/byte_counter/adapter.hpp"
 
 namespace hostside::grading::byte_counter_grader {
