@@ -1,4 +1,5 @@
-// A worker that is right for as long as nothing ends. Make it stop, and make it notice.
+// A persistent kernel and its owner. The owner must be able to stop the kernel. The owner must also
+// notice when the kernel has faulted or has reached its deadline.
 
 #include <atomic>
 #include <stdexcept>
@@ -16,12 +17,12 @@ struct Mailbox {
   int value;
 };
 
-// One thread. Each task fetches an int from device memory, and faults if the address is bad.
+// Runs as one thread. Each task reads an int from device memory, and faults if the address is bad.
 __global__ void serve(volatile Mailbox* box, unsigned patience) {
+  // TODO: the kernel must end soon after `stop` is set, also when no task comes (about 1 line).
   for (unsigned task = 1; box->stop == 0; ++task) {
     const Deadline deadline(patience);
     while (box->posted != task) {
-      // TODO: an idle kernel spends all its time in here (about 1 line).
       if (deadline.passed()) return;
       __nanosleep(200);
     }
@@ -34,28 +35,28 @@ __global__ void serve(volatile Mailbox* box, unsigned patience) {
 
 class Fetcher {
  public:
-  /// The kernel gives up when it has been idle for `patience` seconds.
+  /// The kernel ends by itself when it has had no task for `patience` seconds.
   explicit Fetcher(unsigned patience = 60) {
     box_[0] = {};
     serve<<<1, 1, 0, stream_.get()>>>(box_.device_data(), patience);
     HOSTSIDE_CHECK(cudaGetLastError());
   }
 
-  /// Ends the kernel at once, waits for that, and leaks nothing. It never throws, even after a
-  /// fault.
+  /// Stops the kernel at once, waits until the kernel has ended, and leaks nothing. It never
+  /// throws, even after a fault.
   ~Fetcher() {
-    // TODO: the members are about to free themselves (about 2 lines).
+    // TODO: it must be safe for the members to free their memory after this body (about 2 lines).
   }
 
-  /// Gives the int at a device address. Throws hostside::CudaError if the kernel has faulted, and
-  /// std::runtime_error if it has ended without answering. An answer that came just before the
-  /// kernel ended still counts.
-  /// Advice: write the query yourself. HostWait holds the finished answer.
+  /// Returns the int at a device address. Throws hostside::CudaError if the kernel has faulted.
+  /// Throws std::runtime_error if the kernel has ended without a reply to this task. If the kernel
+  /// replied just before it ended, fetch() returns that reply.
+  /// Advice: write the query yourself, and do not copy it from HostWait.
   int fetch(const int* address) {
     box_[0].address = address;
     std::atomic_ref(box_[0].posted).store(++task_);
     while (!answered()) {
-      // TODO: the query has three kinds of answer, and this knows two (about 4 lines).
+      // TODO: this loop must be right for every status that the query can return (about 4 lines).
       if (cudaStreamQuery(stream_.get()) == cudaSuccess) break;
       std::this_thread::yield();
     }

@@ -1,4 +1,4 @@
-// One launch, many tasks: the CPU releases a waiting block through mapped memory.
+// One launch serves many tasks. The host gives each task to a waiting block through mapped memory.
 
 #include <atomic>
 #include <cstring>
@@ -19,20 +19,22 @@ struct Mailbox {
   int output[threads];
 };
 
-/// The whole block calls this. It waits until `posted` is not `last` and gives every thread the new
-/// value, or `quit` if a Deadline passes first. Every thread may then read `input`.
-/// Only one thread polls, and it sleeps between looks.
+/// All threads of the block call this function. It waits until `posted` is not `last`. It returns
+/// the new value to every thread, or `quit` if a Deadline passes first. Every thread may then read
+/// `input`.
+/// Only one thread polls, and that thread sleeps between its reads.
 __device__ unsigned wait_for_task(const Mailbox* box, unsigned last) {
   // TODO: about 12 lines.
   return quit;
 }
 
-/// The whole block calls this. It tells the host that all of `output` may be read.
+/// All threads of the block call this function, each after it has written its part of `output`.
+/// It tells the host that all of `output` may be read.
 __device__ void report_done(Mailbox* box, unsigned task) {
   // TODO: about 5 lines.
 }
 
-// Given. Each task reverses the input.
+// You do not need to change this kernel. Each task reverses the input.
 __global__ void serve(Mailbox* box) {
   for (unsigned task = 0; (task = wait_for_task(box, task)) != quit;) {
     box->output[threadIdx.x] = box->input[threads - 1 - threadIdx.x];
@@ -53,15 +55,15 @@ class Reverser {
     HOSTSIDE_WARN(cudaStreamSynchronize(stream_.get()));
   }
 
-  /// Has the running kernel reverse `threads` ints from `input` into `output`. Launches nothing.
+  /// Makes the running kernel reverse `threads` ints from `input` into `output`. Launches nothing.
   /// Advice: wait with a HostWait. A loop with no CUDA query gets a warning.
   void run(const int* input, int* output) {
-    // TODO: fill the mailbox, post the next task, wait for it and copy it out (about 6 lines).
+    // TODO: `output` must hold the kernel's reply when this returns (about 6 lines).
   }
 
  private:
   hostside::Stream stream_;
-  hostside::PinnedBuffer<Mailbox> memory_{1};  // Mapped, with one address on both sides.
+  hostside::PinnedBuffer<Mailbox> memory_{1};  // Mapped. Both sides use the same address.
   Mailbox* box_ = memory_.data();
   unsigned task_ = 0;
 };

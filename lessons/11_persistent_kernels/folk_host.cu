@@ -1,5 +1,6 @@
-// The host side of the folk persistent kernel. Keep its design: one launch of add_up, which reads
-// device memory. Mend it so that nothing waits for that kernel before it has been told to quit.
+// The host side of a common but broken persistent kernel. Keep the design: there is one launch of
+// add_up, which reads device memory. Fix the code so that nothing waits for that kernel before it
+// has been told to quit.
 
 #include <atomic>
 #include <thread>
@@ -35,7 +36,7 @@ __global__ void add_up(const int* values, volatile Reply* reply) {
 
 __global__ void square(int* values) { values[threadIdx.x] *= values[threadIdx.x]; }
 
-// TODO: four faults below and one above. The grader shows one at a time (about 10 lines in all).
+// TODO: this file has five bugs. The grader shows one at a time (about 10 lines in all).
 class Adder {
  public:
   Adder() {
@@ -51,7 +52,8 @@ class Adder {
     HOSTSIDE_WARN(cudaDeviceSynchronize());
   }
 
-  /// The sum of `count` values, or of their squares, which the kernel `square` works out first.
+  /// Returns the sum of `count` values. If `squared` is true, the kernel `square` first replaces
+  /// each value with its square.
   int sum(const int* values, bool squared) {
     HOSTSIDE_CHECK(cudaMemcpy(values_.data(), values, values_.bytes(), cudaMemcpyHostToDevice));
     if (squared) square<<<1, count>>>(values_.data());

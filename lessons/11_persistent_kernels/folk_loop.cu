@@ -1,11 +1,11 @@
-// The work loop of the folk persistent kernel. It has three faults.
+// The work loop of a common but broken persistent kernel. The starter has three bugs.
 
 #include "lessons/11_persistent_kernels/deadline.cuh"
 
 constexpr unsigned batch = 64;  // The items in a batch, and the threads in a block.
 
-// Given. The whole block calls it, and every thread gets the same answer: __syncthreads_or is a
-// barrier that also tells whether any thread passed true.
+// You do not need to change this function. All threads of the block call it, and all get the same
+// result. __syncthreads_or is a barrier that also returns whether any thread passed true.
 __device__ bool should_leave(const volatile unsigned* leave, const Deadline& deadline) {
   __nanosleep(500);
   return __syncthreads_or(threadIdx.x == 0 && (*leave != 0 || deadline.passed()));
@@ -14,16 +14,18 @@ __device__ bool should_leave(const volatile unsigned* leave, const Deadline& dea
 /// Sets out[i] to in[i] - in[i - 1] for every unclaimed i below `count`. The first item of each
 /// batch is copied as it is.
 ///
-/// It is launched with any number of blocks of `batch` threads, which must claim their batches from
-/// `*next`, the first item that nobody has claimed. It starts at a multiple of `batch`, and items
-/// before it are to be left alone. When the work is gone, each block stays until the host sets
-/// `*leave`, and `*next` stays where it is.
-/// Advice: wait with should_leave(), which also watches the deadline.
+/// The grid may have any number of blocks of `batch` threads. The blocks must claim their batches
+/// from `*next`, which is the first item that nobody has claimed. `*next` starts at a multiple of
+/// `batch`. The outputs before that item must not be written.
+///
+/// When no work is left, each block keeps running until the host sets `*leave`. While the blocks
+/// wait, `*next` must not keep growing.
+/// Advice: wait with should_leave(), which also checks the deadline.
 __global__ void differences(const int* in, int* out, unsigned count, unsigned* next,
                             const volatile unsigned* leave) {
   __shared__ int tile[batch];
   const Deadline deadline;
-  // TODO: mend the loop. The grader shows you one fault at a time (about 8 lines in all).
+  // TODO: fix the loop. The grader shows you one bug at a time (about 8 lines in all).
   for (;;) {
     const unsigned first = atomicAdd(next, batch);
     if (first >= count) {

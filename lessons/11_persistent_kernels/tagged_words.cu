@@ -1,4 +1,4 @@
-// A faster doorbell: each word carries its own flag, so nothing needs a fence.
+// A faster doorbell. Each word holds its own task number, so no fence is needed.
 
 #include <atomic>
 #include <cstdint>
@@ -12,38 +12,39 @@
 constexpr unsigned threads = 64;
 constexpr unsigned quit = ~0U;
 
-/// A task's number, from 1, in the upper half, and one of its values in the lower.
+/// The upper 32 bits hold a task's number, from 1. The lower 32 bits hold one value of that task.
 using Word = std::uint64_t;
 
 __host__ __device__ inline unsigned task_of(Word word) { return static_cast<unsigned>(word >> 32); }
 __host__ __device__ inline int value_of(Word word) { return static_cast<int>(word); }
 
 struct Mailbox {
-  Word input[threads];   // The host writes these,
-  Word output[threads];  // and the kernel these.
-  cudaStream_t stream;   // The kernel runs in it. Only the host uses this.
+  Word input[threads];   // The host writes these.
+  Word output[threads];  // The kernel writes these.
+  cudaStream_t stream;   // The kernel's stream. Only the host uses this member.
 };
 
-/// The word from which task_of() and value_of() give these two back.
+/// Returns the word for which task_of() returns `task` and value_of() returns `value`.
 Word pack(unsigned task, int value) {
   // TODO: about 1 line.
   return 0;
 }
 
-/// One block of `threads` threads. Whenever input[i] has a new task, thread i stores that word in
-/// output[threads - 1 - i]. It sleeps between looks, uses no fence, and ends when its word's task
-/// is `quit`, or when one wait lasts longer than a Deadline.
+/// Runs as one block of `threads` threads. Whenever input[i] has a new task, thread i stores that
+/// word in output[threads - 1 - i]. Each thread sleeps between its reads, and uses no fence.
+/// A thread ends when its word's task is `quit`, or when one wait lasts longer than a Deadline.
 __global__ void serve(Mailbox* box) {
   // TODO: about 14 lines.
 }
 
-/// Posts `threads` ints as this task, and returns when it has put the whole reply in `output`.
+/// Posts the `threads` ints of `input` with the number `task`. It returns when it has put the whole
+/// reply in `output`.
 /// Advice: wait with a HostWait on `box.stream`. A loop with no CUDA query gets a warning.
 void ask(Mailbox& box, unsigned task, const int* input, int* output) {
   // TODO: about 9 lines.
 }
 
-// Given.
+// You do not need to change this class.
 class Reverser {
  public:
   Reverser() {

@@ -1,4 +1,4 @@
-// The doorbell for a grid that fills the GPU. As it stands, it has three folk faults.
+// A doorbell for a grid that fills the GPU. The starter has the three mistakes from the lesson.
 
 #include <atomic>
 #include <thread>
@@ -20,8 +20,8 @@ struct Mailbox {
 /// with a __device__ operator(). `*arrived` is a counter in device memory that starts at zero.
 template <typename Work>
 __global__ void serve(volatile Mailbox* box, unsigned* arrived, Work work) {
-  // TODO: block 0 speaks for blocks that it knows nothing about, and one flag means both "ready"
-  // and "done". Mend both, here and in run() (about 10 lines).
+  // TODO: this kernel and run() must also be right when one block is much slower than the others
+  // (about 10 lines in all).
   while (wait_for_change(&box->posted, 0) != quit) {
     work();
     __syncthreads();
@@ -37,7 +37,7 @@ template <typename Work>
 class Crew {
  public:
   explicit Crew(Work work) {
-    // TODO: how many fit on this device, with this kernel? (about 6 lines)
+    // TODO: this number must be right for any device and any Work (about 6 lines).
     const int blocks = 1024;
     box_[0] = {};
     arrived_.zero();
@@ -50,7 +50,8 @@ class Crew {
     HOSTSIDE_WARN(cudaStreamSynchronize(stream_.get()));
   }
 
-  /// Runs one task. On return every thread has done it, and the host may read what they wrote.
+  /// Runs one task. When run() returns, every thread has done the task, and the host may read what
+  /// the threads wrote.
   void run() {
     HostWait wait(stream_.get());
     std::atomic_ref(box_[0].posted).store(1);

@@ -1,5 +1,5 @@
 // Counts a file's lines and words through your job server, and checks every job against the CPU.
-// On a real GPU it then races the server against one launch for each job.
+// On a real GPU it then compares the server's speed with one launch for each job.
 //
 //     ./course run lessons/12_capstone/count_words.cu -- FILE
 //     ./course run lessons/12_capstone/count_words.cu --backend gpu -- FILE
@@ -44,7 +44,7 @@ std::vector<Counts> count_on_gpu(const std::vector<Job>& jobs) {
   std::vector<Counts> results(jobs.size());
   hostside::Stream stream;
   Server server(ring_slots, stream.get());
-  // Each thread submits all its share before it asks for a result. Back-pressure sets the pace.
+  // Each thread submits all of its jobs before it asks for a result, so it needs back-pressure.
   const auto do_share = [&](std::size_t first) {
     std::vector<decltype(server.submit(jobs[0]))> futures;
     for (std::size_t i = first; i < jobs.size(); i += submitters)
@@ -60,7 +60,7 @@ std::vector<Counts> count_on_gpu(const std::vector<Job>& jobs) {
   return results;
 }
 
-void race(const Workload& work) {
+void compare_speeds(const Workload& work) {
   if (dlsym(RTLD_DEFAULT, "hostside_inspector") != nullptr) {
     std::puts("No timings: the simulator models order, not speed.");
     return;
@@ -96,7 +96,7 @@ int main(int argc, char** argv) try {
   std::printf("%zu lines, %zu words, %zu bytes in %s\n", lines, words, bytes, argv[1]);
   std::printf("%zu jobs from %u threads, 1 launch. Every job agrees with the CPU.\n", jobs.size(),
               submitters);
-  if (!jobs.empty()) race({jobs, results});
+  if (!jobs.empty()) compare_speeds({jobs, results});
 } catch (const std::exception& error) {
   std::fprintf(stderr, "count_words: %s\n", error.what());
   return 1;

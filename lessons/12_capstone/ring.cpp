@@ -1,4 +1,4 @@
-// Step 1: the host's end of a ring of jobs in mapped memory.
+// Step 1: the host's side of a ring of jobs in mapped memory.
 
 #include <atomic>
 #include <optional>
@@ -8,8 +8,10 @@
 #include "lessons/12_capstone/given/job.hpp"
 
 /// Jobs get the tickets 1, 2, 3 and so on, and ticket t uses slot t % capacity(). A running kernel
-/// does the job once the slot's `posted` is t, then writes `counts` and sets `done` to t. It may
-/// finish jobs in any order. For one host thread at a time, and no call ever waits.
+/// does the job as soon as the slot's `posted` is t. It then writes `counts` and sets `done` to t.
+/// The kernel may finish jobs in any order.
+///
+/// Only one host thread at a time may use a Ring. No call ever waits.
 class Ring {
  public:
   explicit Ring(unsigned capacity) : slots_(capacity) {
@@ -17,13 +19,15 @@ class Ring {
     for (Slot& slot : slots_) slot = {};
   }
 
-  /// Posts the job. Gives false, and changes nothing, if capacity() jobs have yet to be popped.
+  /// Posts the job and returns true. If capacity() jobs have been pushed and not yet popped, it
+  /// returns false and changes nothing.
   [[nodiscard]] bool try_push(const Job& job) {
     // TODO: about 7 lines.
     return false;
   }
 
-  /// Gives the oldest job's result and frees its slot, if there is such a job and it is done.
+  /// If the ring has a job and the oldest job is done, returns that job's result and frees its
+  /// slot. Otherwise, returns nothing.
   [[nodiscard]] std::optional<Counts> try_pop() {
     // TODO: about 6 lines.
     return std::nullopt;
@@ -35,6 +39,6 @@ class Ring {
 
  private:
   hostside::PinnedBuffer<Slot> slots_;
-  Ticket pushed_ = 0;  // The newest ticket that was given out.
-  Ticket popped_ = 0;  // The newest ticket whose result was taken.
+  Ticket pushed_ = 0;  // The newest ticket that was pushed.
+  Ticket popped_ = 0;  // The newest ticket whose result was popped.
 };

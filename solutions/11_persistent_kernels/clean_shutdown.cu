@@ -48,8 +48,8 @@ class Fetcher {
     HOSTSIDE_CHECK(cudaGetLastError());
   }
 
-  /// Stops the kernel at once, waits until the kernel has ended, and leaks nothing. It never throws,
-  /// even after a fault.
+  /// Stops the kernel at once, waits until the kernel has ended, and leaks nothing. It never
+  /// throws, even after a fault.
   ~Fetcher() {
 #ifdef STARTER
     // TODO: it must be safe for the members to free their memory after this body (about 2 lines).

@@ -1,4 +1,4 @@
-// Step 3: many threads submit, and each gets a future for its own job.
+// Step 3: many threads submit jobs, and each thread gets a future for its own job.
 
 #include <deque>
 #include <mutex>
@@ -10,24 +10,25 @@
 #include "lessons/12_capstone/given/ring.hpp"
 #include "lessons/12_capstone/given/worker.cuh"
 
-/// Any number of threads may call submit(), and get() on the futures, at once and in any order.
-/// A thread that waits in get() holds up nobody else. For now the kernel never fails, and the
-/// server outlives every get().
+/// Any number of threads may call submit() at the same time. They may also call get() on the
+/// futures at the same time, and in any order. A thread that waits in get() blocks no other thread.
+///
+/// In this step, the kernel never fails, and the server exists until every get() has returned.
 class Server {
  public:
   Server(unsigned capacity, cudaStream_t stream) : ring_(capacity), worker_(ring_, stream) {}
 
-  /// Hands the job to the running kernel, and returns without waiting for it.
+  /// Gives the job to the running kernel, and returns without waiting for the result.
   ///
-  /// Throws std::length_error if the ring is full and its oldest job is not done. A job that is
-  /// done gives up its slot, whether or not anyone has asked its future.
+  /// Throws std::length_error if the ring is full and its oldest job is not done. A finished job's
+  /// slot can be used again, even if nobody has called get() on that job's future.
   Future submit(const Job& job) {
 #ifdef STARTER
-    // TODO: make room, push the job and remember its promise (about 5 lines).
+    // TODO: the future that this returns must get this job's result (about 5 lines).
     return Promise().get_future([this] { collect(); });
 #else
     collect();
-    // One lock over both steps keeps the promises in the order of the tickets.
+    // The lock covers both steps, so the promises have the same order as the tickets.
     const std::scoped_lock lock(mutex_);
     if (!ring_.try_push(job)) throw std::length_error("the ring is full");
     return waiting_.emplace_back().get_future([this] { collect(); });
@@ -37,13 +38,13 @@ class Server {
  private:
   /// Gives finished results to their promises, and returns without waiting for more.
   ///
-  /// Advice: take every result that can be popped. While jobs wait and nothing comes, call
+  /// Advice: take every result that can be popped. While jobs wait and no result comes, call
   /// worker_.check() whenever timer_ is due. A wait with no CUDA query gets a warning.
   void collect() {
 #ifdef STARTER
     // TODO: about 7 lines.
 #else
-    // Held for one look only. Future::get() does its waiting between calls, with no lock.
+    // Held only briefly. Future::get() waits between its calls of this function, with no lock.
     const std::scoped_lock lock(mutex_);
     while (const std::optional<Counts> counts = ring_.try_pop()) {
       waiting_.front().set_value(*counts);
@@ -54,7 +55,7 @@ class Server {
 #endif
   }
 
-  std::mutex mutex_;             // Guards the next three.
+  std::mutex mutex_;             // Guards the next three members.
   std::deque<Promise> waiting_;  // One for each job in the ring, oldest first.
   QueryTimer timer_;
   Ring ring_;

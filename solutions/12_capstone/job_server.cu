@@ -1,4 +1,4 @@
-// Step 4: step 3's server, hardened against a full ring, a shutdown and a dead kernel.
+// Step 4: the server of step 3 now also handles a full ring, a shutdown and a kernel that has died.
 
 #include <deque>
 #include <exception>
@@ -7,29 +7,32 @@
 #include <stdexcept>
 #include <thread>
 
+#ifdef STARTER
+#include "lessons/11_persistent_kernels/host_wait.hpp"
+#endif
 #include "lessons/12_capstone/given/future.hpp"
 #include "lessons/12_capstone/given/ring.hpp"
 #include "lessons/12_capstone/given/worker.cuh"
 
-/// Any number of threads may call submit(), close() and get() at once, and one that waits holds up
-/// nobody else. Every future ends with its result or, if the kernel dies first, with the exception
-/// from Worker::check(). Futures may outlive the server.
+/// Any number of threads may call submit(), close() and get() at the same time. A thread that waits
+/// blocks no other thread.
+///
+/// Every future gets its job's result. If the kernel dies before it has done the job, the future
+/// gets the exception from Worker::check(). A future may be used after the server is destroyed.
 class Server {
  public:
   Server(unsigned capacity, cudaStream_t stream) : ring_(capacity), worker_(ring_, stream) {}
   ~Server() { close(); }
 
-  /// Hands the job to the running kernel. If the ring is full, it first waits for room.
+  /// Gives the job to the running kernel. If the ring is full, it first waits for a free slot.
   ///
-  /// Throws std::logic_error once close() has been called, and the kernel's exception once that is
-  /// known to be dead. Both also end a wait for room.
+  /// Throws std::logic_error after close() has been called. Throws the exception from
+  /// Worker::check() after the server has found that the kernel has died. In both cases, a submit()
+  /// that is already waiting for a slot throws too.
   Future submit(const Job& job) {
 #ifdef STARTER
-    // TODO: wait instead of throwing, and refuse when closed or dead (about 10 lines).
-    collect();
-    const std::scoped_lock lock(mutex_);
-    if (!ring_.try_push(job)) throw std::length_error("the ring is full");
-    return waiting_.emplace_back().get_future([this] { collect(); });
+    // TODO: start from your submit() of step 3, and make the comment above true (about 10 lines).
+    return Promise().get_future([this] { collect(); });
 #else
     for (;;) {
       std::unique_lock lock(mutex_);
@@ -37,20 +40,20 @@ class Server {
       if (error_) std::rethrow_exception(error_);
       if (ring_.try_push(job)) return waiting_.emplace_back().get_future([this] { collect(); });
       lock.unlock();  // Never wait with the lock: close() and get() need it.
-      // Make room here. The caller who could do it with get() may be this very thread.
+      // Collect here, because there may be no other thread that would free a slot.
       if (!collect()) std::this_thread::yield();
     }
 #endif
   }
 
-  /// Refuses new jobs, waits until every accepted one has its outcome, and ends the kernel.
-  /// It never throws, and may be called again.
+  /// Refuses new jobs, waits until every accepted job has its result or its error, and ends the
+  /// kernel. It never throws. It may be called more than once, and every call waits.
   void close() {
 #ifdef STARTER
-    // TODO: this abandons the jobs that are under way (about 8 lines).
+    // TODO: no accepted job may be lost when the kernel stops (about 8 lines).
 #else
     std::unique_lock lock(mutex_);
-    closed_ = true;  // First, or busy submitters could keep the ring from ever emptying.
+    closed_ = true;  // First, or other threads could keep the ring full for ever.
     while (!waiting_.empty()) {
       lock.unlock();
       if (!collect()) std::this_thread::yield();
@@ -62,25 +65,25 @@ class Server {
   }
 
  private:
-  /// Keeps every promise that can be kept now, and tells whether any got a result.
-  bool collect() {
-    const bool any = take_results();
 #ifdef STARTER
-    // TODO: if nothing has come and the kernel is dead, nothing ever will (about 10 lines).
+  // TODO: start from your collect() of step 3. If the kernel has died, every waiting job must
+  // still get its result or an error (about 10 more lines).
+  void collect() {}
 #else
-    // Asked only when nothing has come, so a busy server makes no CUDA call at all.
-    if (any) return true;
+  /// Sets every promise that can be set now. Returns whether any promise got a result.
+  bool collect() {
+    // Query only when no result has come, so that a busy server makes no CUDA call.
+    if (take_results()) return true;
     try {
       worker_.check();
     } catch (...) {
-      take_results();  // It may have finished some since the last look.
+      take_results();  // The kernel may have finished some jobs since the last pop.
       const std::scoped_lock lock(mutex_);
       error_ = std::current_exception();
       for (Promise& promise : waiting_) promise.set_error(error_);
       waiting_.clear();
     }
-#endif
-    return any;
+    return false;
   }
 
   bool take_results() {
@@ -93,11 +96,15 @@ class Server {
     }
     return any;
   }
+#endif
 
-  std::mutex mutex_;  // Guards all below but worker_.
+  std::mutex mutex_;  // Guards all members below, except worker_.
   bool closed_ = false;
-  std::exception_ptr error_;     // Why the kernel died, once that is known.
+  std::exception_ptr error_;     // Why the kernel died. Null until that is known.
   std::deque<Promise> waiting_;  // One for each job in the ring, oldest first.
+#ifdef STARTER
+  QueryTimer timer_;  // As in step 3. You may remove it if you do not use it.
+#endif
   Ring ring_;
   Worker worker_;  // Last, so that the kernel stops before the ring is freed.
 };

@@ -1,4 +1,4 @@
-// Step 1: the host's end of a ring of jobs in mapped memory.
+// Step 1: the host's side of a ring of jobs in mapped memory.
 
 #include <atomic>
 #include <optional>
@@ -8,8 +8,10 @@
 #include "lessons/12_capstone/given/job.hpp"
 
 /// Jobs get the tickets 1, 2, 3 and so on, and ticket t uses slot t % capacity(). A running kernel
-/// does the job once the slot's `posted` is t, then writes `counts` and sets `done` to t. It may
-/// finish jobs in any order. For one host thread at a time, and no call ever waits.
+/// does the job as soon as the slot's `posted` is t. It then writes `counts` and sets `done` to t.
+/// The kernel may finish jobs in any order.
+///
+/// Only one host thread at a time may use a Ring. No call ever waits.
 class Ring {
  public:
   explicit Ring(unsigned capacity) : slots_(capacity) {
@@ -17,13 +19,14 @@ class Ring {
     for (Slot& slot : slots_) slot = {};
   }
 
-  /// Posts the job. Gives false, and changes nothing, if capacity() jobs have yet to be popped.
+  /// Posts the job and returns true. If capacity() jobs have been pushed and not yet popped, it
+  /// returns false and changes nothing.
   [[nodiscard]] bool try_push(const Job& job) {
 #ifdef STARTER
     // TODO: about 7 lines.
     return false;
 #else
-    // The counters only grow, so full and empty cannot be confused, and no slot is wasted.
+    // The counters only grow, so a full ring differs from an empty one even with all slots in use.
     if (pushed_ - popped_ == capacity()) return false;
     const Ticket ticket = pushed_ + 1;
     Slot& slot = slots_[ticket % capacity()];
@@ -34,7 +37,8 @@ class Ring {
 #endif
   }
 
-  /// Gives the oldest job's result and frees its slot, if there is such a job and it is done.
+  /// If the ring has a job and the oldest job is done, returns that job's result and frees its
+  /// slot. Otherwise, returns nothing.
   [[nodiscard]] std::optional<Counts> try_pop() {
 #ifdef STARTER
     // TODO: about 6 lines.
@@ -42,7 +46,7 @@ class Ring {
 #else
     const Ticket oldest = popped_ + 1;
     Slot& slot = slots_[oldest % capacity()];
-    // Only this very ticket will do: the last lap's is still there. That covers an empty ring too.
+    // The slot may still hold a ticket of the last lap. This test also handles an empty ring.
     if (std::atomic_ref(slot.done).load(std::memory_order_acquire) != oldest) return std::nullopt;
     popped_ = oldest;
     return slot.counts;
@@ -55,6 +59,6 @@ class Ring {
 
  private:
   hostside::PinnedBuffer<Slot> slots_;
-  Ticket pushed_ = 0;  // The newest ticket that was given out.
-  Ticket popped_ = 0;  // The newest ticket whose result was taken.
+  Ticket pushed_ = 0;  // The newest ticket that was pushed.
+  Ticket popped_ = 0;  // The newest ticket whose result was popped.
 };

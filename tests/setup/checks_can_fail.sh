@@ -29,20 +29,30 @@ test_both_output_and_status_must_be_right() {
   exits 1 sh "$run" 0 right sh -c 'echo right; echo more >&2'
 }
 
-test_given_code_must_be_there_and_match_the_solution() {
+test_given_code_must_match_the_solution_and_show_no_answer() {
   run=$project/tests/lessons/12_capstone/check_given.sh
-  given=lessons/12_capstone/given solutions=solutions/12_capstone
-  mkdir -p $given $solutions
-  echo 'int a;' | tee $given/ring.hpp $given/serve.cuh $solutions/ring.cpp >$solutions/worker.cu
+  given=lessons/12_capstone/given solutions=solutions/12_capstone copies=tests/lessons/12_capstone
+  mkdir -p $given $solutions $copies
+  answer='const int a_line_that_only_the_answer_has = 1;'
+  for file in $copies/finished_ring.hpp $copies/finished_serve.cuh $solutions/ring.cpp \
+    $solutions/worker.cu $solutions/futures.cu $solutions/job_server.cu; do
+    printf '%s\n' '#ifdef STARTER' '#else' "$answer" '#endif' | tee right >"$file"
+  done
   exits 0 sh "$run"
-  for file in "$given"/* "$solutions"/*; do
+  for file in "$copies"/* "$solutions"/*; do
     rm "$file"
     exits 1 sh "$run"
     for text in '' 'int b;'; do
       echo "$text" >"$file"
       exits 1 sh "$run"
     done
-    echo 'int a;' >"$file"
+    cp right "$file"
+  done
+  for file in $given/ring.hpp lessons/12_capstone/job_server.cu; do
+    echo "  $answer" >"$file"
+    exits 1 sh "$run"
+    has out 'from the answer'
+    rm "$file"
   done
 }
 

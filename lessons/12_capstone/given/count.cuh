@@ -1,6 +1,6 @@
 #pragma once
 
-// The job itself. Replace this and the two types in job.hpp, and the server does something else.
+// The work of one job. For another kind of job, replace this function and the types in job.hpp.
 
 #include <cstdint>
 
@@ -12,10 +12,10 @@ __host__ __device__ inline bool is_space(char byte) {
   return byte == ' ' || (byte >= '\t' && byte <= '\r');
 }
 
-/// All `worker_threads` threads of a block call this, and each gets the result. When it returns,
-/// none of them is still reading `job`.
+/// All `worker_threads` threads of a block call this function, and each gets the result. When it
+/// returns, no thread is still reading `job`.
 __device__ inline Counts count(const Job& job) {
-  // Eight bytes a thread: the block fetches the whole text over the bus at once.
+  // Each thread loads eight bytes, so the whole text crosses the bus at the same time.
   static_assert(Job::most_bytes == 8 * worker_threads);
   const unsigned first = 8 * threadIdx.x;
   const std::uint64_t bytes = reinterpret_cast<const std::uint64_t*>(job.text)[threadIdx.x];

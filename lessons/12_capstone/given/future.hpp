@@ -1,7 +1,8 @@
 #pragma once
 
-// A promise and its future, like the standard ones but for one thing: a thread that waits keeps the
-// server moving itself. So there is no collecting thread to wake, and no system call for each job.
+// A promise and its future. They differ from the standard ones in one way: a thread that waits in
+// get() collects the server's results itself. So no other thread must be woken, and a job needs no
+// system call.
 
 #include <atomic>
 #include <exception>
@@ -25,8 +26,8 @@ class Future {
   Future(std::shared_ptr<Outcome> outcome, std::function<void()> make_progress)
       : outcome_(std::move(outcome)), make_progress_(std::move(make_progress)) {}
 
-  /// Calls `make_progress` again and again until the promise is kept, and not at all if it has
-  /// been. Then gives the result, or throws the error.
+  /// Calls `make_progress` again and again until the promise is set. If it is already set,
+  /// `make_progress` is not called. Then returns the result, or throws the error.
   [[nodiscard]] Counts get() const {
     while (!outcome_->ready) {
       make_progress_();
@@ -41,7 +42,8 @@ class Future {
   std::function<void()> make_progress_;
 };
 
-/// Keep it once, with set_value() or set_error(). Destroying it first is an error too.
+/// Set a promise once, with set_value() or set_error(). If it is destroyed before that, its future
+/// gets an error.
 class Promise {
  public:
   Promise() = default;

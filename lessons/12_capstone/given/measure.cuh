@@ -1,6 +1,6 @@
 #pragma once
 
-// Jobs a second, through a server and with one launch for each job.
+// Measures the jobs done in a second, with a server and with one launch for each job.
 
 #include <chrono>
 #include <cstddef>
@@ -21,7 +21,7 @@ inline Counts count_on_cpu(const Job& job) {
   return counts;
 }
 
-/// A file's jobs with their right results, served round and round.
+/// A file's jobs with their right results. After the last job, the first one comes again.
 class Workload {
  public:
   Workload(const std::vector<Job>& jobs, const std::vector<Counts>& expected)
@@ -38,7 +38,7 @@ class Workload {
   const std::vector<Counts>& expected_;
 };
 
-/// Repeats `do_batch(first)`, which does `batch` jobs, for half a second after one to warm up.
+/// `do_batch(first)` does `batch` jobs. Calls it once to warm up, and then for half a second.
 template <typename DoBatch>
 double jobs_a_second(unsigned batch, DoBatch do_batch) {
   using Clock = std::chrono::steady_clock;
@@ -56,7 +56,7 @@ static __global__ void count_one(Job job, Counts* result) {
   if (threadIdx.x == 0) *result = counts;
 }
 
-/// A fair rival: the job travels as the argument, nothing is copied, and it waits once a batch.
+/// To be fair to launches, the job is the kernel's argument, and there is one wait for each batch.
 inline double rate_of_launches(const Workload& work, unsigned batch) {
   hostside::Stream stream;
   hostside::PinnedBuffer<Counts> results(batch);

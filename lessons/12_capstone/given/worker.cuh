@@ -1,6 +1,6 @@
 #pragma once
 
-// The owner of step 2's kernel, as in lesson 11's clean_shutdown.cu.
+// Launches, checks and stops the kernel of step 2, as in lesson 11's clean_shutdown.cu.
 
 #include <algorithm>
 #include <atomic>
@@ -10,8 +10,8 @@
 #include "lessons/12_capstone/given/ring.hpp"
 #include "lessons/12_capstone/given/serve.cuh"
 
-/// Keeps serve() running on a ring. The ring and the stream must outlive it, and the stream must be
-/// a non-blocking one with no other use. Any thread may call check() and stop().
+/// Keeps serve() running on a ring. The ring and the stream must live longer than the Worker. The
+/// stream must be non-blocking, and have no other use. Any thread may call check() and stop().
 class Worker {
  public:
   Worker(Ring& ring, cudaStream_t stream) : stream_(stream) {
@@ -20,7 +20,8 @@ class Worker {
     HOSTSIDE_CHECK(cudaGetDevice(&device));
     HOSTSIDE_CHECK(
         cudaDeviceGetAttribute(&multiprocessors, cudaDevAttrMultiProcessorCount, device));
-    // A block on each multiprocessor always fits. Each polls over the bus, hence the limit.
+    // One block for each multiprocessor always fits. Each block polls over the bus, so 64 is
+    // enough.
     const unsigned blocks =
         std::min({static_cast<unsigned>(multiprocessors), ring.capacity(), 64U});
     stop_[0] = 0;
@@ -40,7 +41,7 @@ class Worker {
     throw std::runtime_error("the worker has ended");
   }
 
-  /// Ends the kernel, and waits for that. Jobs that are still in the ring may be left undone.
+  /// Stops the kernel, and waits for its end. Jobs that are still in the ring may not be done.
   void stop() noexcept {
     std::atomic_ref(stop_[0]).store(1);
     HOSTSIDE_WARN(cudaStreamSynchronize(stream_));

@@ -47,9 +47,10 @@ class HeldServer {
           for (const Job& job : jobs) futures.push_back(submit(job));
         },
         {.rule = "submit-waits",
-         .message = "submit() does not return, although the ring has room",
-         .why = "Either it waits for the GPU, which is for get() to do, or it waits for itself: a "
-                "thread that holds a std::mutex must call nothing that locks it again.",
+         .message = "submit() does not return, although the ring has a free slot",
+         .why = "Perhaps submit() waits for the GPU, which only get() should do. Or perhaps it "
+                "waits for itself: a thread that holds a std::mutex must not call a function that "
+                "locks that mutex again.",
          .at = "submit"});
     return futures;
   }
@@ -74,7 +75,7 @@ inline void expect_results(const std::vector<Getter>& futures, const std::vector
     expect(!get.error(), {.rule = "job-lost",
                           .message = fmt::format("the future of job {} threw: {}", i + 1,
                                                  get.error().value_or("")),
-                          .why = "A promise must be kept somewhere until its result comes.",
+                          .why = "The server must store each promise until the job's result comes.",
                           .at = "submit"});
     expect_counts(counts, jobs[i], i, "collect");
   }
@@ -91,11 +92,12 @@ inline void expect_waiter_holds_up_nobody(const exercises::ServerCalls& calls) {
                                    .at = "collect"});
   warn_unless_it_queries(waiter, "collect");
   Getter second;
-  complete([&] { second = server.submit(jobs[1]); },
-           {.rule = "lock-held-while-waiting",
-            .message = "while one thread waits in get(), another cannot submit",
-            .why = "A lock that is held until the GPU answers lets one job through at a time.",
-            .at = "collect"});
+  complete(
+      [&] { second = server.submit(jobs[1]); },
+      {.rule = "lock-held-while-waiting",
+       .message = "while one thread waits in get(), another cannot submit",
+       .why = "If a thread holds the lock until the GPU replies, only one job can run at a time.",
+       .at = "collect"});
   server.release();
   expect_return(waiter, job_never_done(0, "collect"));
   expect_counts(counts, jobs[0], 0, "collect");
@@ -110,11 +112,11 @@ inline void expect_steps_locked_together(const exercises::ServerCalls& calls) {
     const Mistake unsafe{
         .rule = "submit-not-thread-safe",
         .message =
-            "a thread submitted between two locks of another's submit(), and they did not "
-            "both get their own results",
+            "one thread called submit() between two locks in another thread's submit(), and one of "
+            "them did not get its own result",
         .why =
-            "Pushing a job and adding its promise are one step. If the lock is released between "
-            "them, the promises can get another order than the tickets.",
+            "Pushing a job and adding its promise must be one step. If you unlock between them, "
+            "the promises can be in a different order from the tickets.",
         .at = "submit"};
     const HeldServer server(calls, 8);
     std::vector<Getter> futures(2);
@@ -129,15 +131,14 @@ inline void expect_steps_locked_together(const exercises::ServerCalls& calls) {
     server.destroy();
   });
   with_each_lock_slow([&](SlowLock& lock) {
-    const Mistake unsafe{
-        .rule = "collect-not-thread-safe",
-        .message =
-            "a thread collected between two locks of another's get(), and they did not both "
-            "get their own results",
-        .why =
-            "Popping a result and taking the oldest promise are one step. If the lock is "
-            "released between them, that promise can get the next result.",
-        .at = "collect"};
+    const Mistake unsafe{.rule = "collect-not-thread-safe",
+                         .message =
+                             "one thread collected between two locks in another thread's get(), "
+                             "and one of them did not get its own result",
+                         .why =
+                             "Popping a result and taking the oldest promise must be one step. If "
+                             "you unlock between them, that promise can get the next result.",
+                         .at = "collect"};
     const HeldServer server(calls, 8);
     const std::vector<Getter> futures = server.submit_all(jobs);
     server.release();
@@ -165,10 +166,11 @@ inline void expect_crowd_served(const HeldServer& server, std::size_t each) {
     });
   }
   for (Attempt& thread : crowd) {
-    expect_return(thread, {.rule = "job-never-done",
-                           .message = "with four threads submitting, one never got its results",
-                           .why = "The ring and the promises must change together, under one lock.",
-                           .at = "submit"});
+    expect_return(thread,
+                  {.rule = "job-never-done",
+                   .message = "four threads submitted jobs, and one of them never got its results",
+                   .why = "The ring and the promises must change together, under one lock.",
+                   .at = "submit"});
   }
   for (std::size_t i = 0; i < jobs.size(); ++i) expect_counts(results[i], jobs[i], i, "submit");
   server.destroy();

@@ -49,20 +49,24 @@ inline std::vector<Job> random_jobs(std::size_t count) {
 
 inline void expect_counts(Counts actual, const Job& job, std::size_t index, const char* at) {
   const Counts right = counts_of(job);
-  expect(actual == right,
-         {.rule = "wrong-result",
-          .message = fmt::format("job {} gave {} lines and {} words, not {} and {}", index + 1,
-                                 actual.lines, actual.words, right.lines, right.words),
-          .why = "A result belongs to one ticket, and must reach whoever holds that ticket.",
-          .at = at});
+  expect(
+      actual == right,
+      {.rule = "wrong-result",
+       .message = fmt::format("job {} gave {} lines and {} words, not {} and {}", index + 1,
+                              actual.lines, actual.words, right.lines, right.words),
+       .why = "Each result belongs to one ticket. It must reach the caller who submitted that job.",
+       .at = at});
 }
 
 inline Mistake job_never_done(std::size_t index, const char* at) {
-  return {
-      .rule = "job-never-done",
-      .message = fmt::format("the result of job {} never came, and nothing is moving", index + 1),
-      .why = "Follow its ticket: posted by the host, done by the kernel, popped by the host.",
-      .at = at};
+  return {.rule = "job-never-done",
+          .message = fmt::format(
+              "the result of job {} never came, and neither the host nor the kernel makes progress",
+              index + 1),
+          .why =
+              "Follow the job's ticket. The host posts it, the kernel sets `done`, and the host "
+              "pops the result.",
+          .at = at};
 }
 
 }  // namespace hostside::grading

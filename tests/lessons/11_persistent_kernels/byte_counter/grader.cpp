@@ -193,9 +193,9 @@ GRADE(byte_counter, "the kernel keeps running while packets come", "waiting-in-t
   const Packet packet = random_packet(10);
   counter.add(packet);
   const auto kernel = live_kernel();
-  expect(kernel.has_value(), {.rule = "left-early",
-                              .message = "no kernel is running just after a packet",
-                              .at = "serve"});
+  expect(
+      kernel.has_value(),
+      {.rule = "left-early", .message = "no kernel is running just after a packet", .at = "serve"});
   expect_busy_kernel_stays(*kernel, 1, "serve",
                            [&](unsigned) { answer().add(counter.get(), packet); });
   expect_launches_at_most(1);

@@ -38,11 +38,12 @@ void stop(const Calls& calls, void* fetcher) {
   Attempt destructor([&] { calls.stop(fetcher); });
   if (!destructor.returns()) {
     // If the mailbox has changed, the host has done its part. No free ends while the kernel lives.
-    expect(!live_kernel() || bytes_of(mapped) == before,
-           {.rule = "stop-flag-ignored",
-            .message = "the host set the stop flag, but the kernel still waits for a task",
-            .why = "A loop can stop only if it reads the stop flag. Which loop is an idle kernel in?",
-            .at = "serve"});
+    expect(
+        !live_kernel() || bytes_of(mapped) == before,
+        {.rule = "stop-flag-ignored",
+         .message = "the host set the stop flag, but the kernel still waits for a task",
+         .why = "A loop can stop only if it reads the stop flag. Which loop is an idle kernel in?",
+         .at = "serve"});
     expect_nothing_behind_kernel();
     reject(never_stops("Fetcher"));
   }
@@ -92,14 +93,15 @@ GRADE(clean_shutdown, "reports a fault instead of waiting for ever", "when-the-k
   void* const fetcher = start(answer());
   int code = 0;
   Attempt fetch([&] { code = answer().error_of_fetch(fetcher, nullptr); });
-  expect(fetch.returns(),
-         {.rule = "error-taken-for-running",
-          .message = "the kernel has faulted, and fetch() is still waiting for it",
-          .why = "A kernel that has faulted sets no flag. Only the status cudaErrorNotReady means that the kernel is still running.",
-          .at = "fetch"});
+  expect(fetch.returns(), {.rule = "error-taken-for-running",
+                           .message = "the kernel has faulted, and fetch() is still waiting for it",
+                           .why = "A kernel that has faulted sets no flag. Only the status "
+                                  "cudaErrorNotReady means that the kernel is still running.",
+                           .at = "fetch"});
   expect(code == cudaErrorIllegalAddress,
          {.rule = "error-ignored",
-          .message = "the kernel faulted, but fetch() did not throw a CudaError with that fault's code",
+          .message =
+              "the kernel faulted, but fetch() did not throw a CudaError with that fault's code",
           .why = "The caller can learn of the fault only from the status that the query returned.",
           .at = "fetch"});
   stop(answer(), fetcher);
@@ -120,26 +122,31 @@ GRADE(clean_shutdown, "reports a kernel that has reached its deadline", "when-th
     }
   });
   const char* const why =
-      "A query returns cudaSuccess when the stream is empty. The kernel has then ended, so no more replies will come.";
-  expect(fetch.returns(), {.rule = "waits-for-ended-kernel",
-                           .message = "the kernel reached its deadline, and fetch() still waits for it",
-                           .why = why,
-                           .at = "fetch"});
-  expect(fetch.error().has_value(),
-         {.rule = "stale-result",
-          .message = "the kernel reached its deadline without a reply, but fetch() returned a value",
+      "A query returns cudaSuccess when the stream is empty. The kernel has then ended, so no more "
+      "replies will come.";
+  expect(fetch.returns(),
+         {.rule = "waits-for-ended-kernel",
+          .message = "the kernel reached its deadline, and fetch() still waits for it",
           .why = why,
           .at = "fetch"});
+  expect(
+      fetch.error().has_value(),
+      {.rule = "stale-result",
+       .message = "the kernel reached its deadline without a reply, but fetch() returned a value",
+       .why = why,
+       .at = "fetch"});
   expect(is_runtime_error,
          {.rule = "wrong-exception",
-          .message = "the kernel reached its deadline, and fetch() threw something other than std::runtime_error",
+          .message = "the kernel reached its deadline, and fetch() threw something other than "
+                     "std::runtime_error",
           .why = "The caller catches the type that the comment above fetch() names.",
           .at = "fetch"});
   stop(answer(), fetcher);
   expect_no_leaks();
 }
 
-GRADE(clean_shutdown, "a kernel that gets tasks does not reach its deadline", "waiting-in-the-kernel", "[sim]") {
+GRADE(clean_shutdown, "a kernel that gets tasks does not reach its deadline",
+      "waiting-in-the-kernel", "[sim]") {
   use_primary_context();
   const DeviceArray on_device(random_values(1, 1, 9999));
   void* const fetcher = start(answer());
@@ -148,8 +155,8 @@ GRADE(clean_shutdown, "a kernel that gets tasks does not reach its deadline", "w
   stop(answer(), fetcher);
 }
 
-GRADE(clean_shutdown, "returns a reply that came just before the kernel ended", "when-the-kernel-dies",
-      "[sim]") {
+GRADE(clean_shutdown, "returns a reply that came just before the kernel ended",
+      "when-the-kernel-dies", "[sim]") {
   use_primary_context();
   const std::vector<int> values = random_values(1, 1, 9999);
   const DeviceArray on_device(values);
@@ -169,9 +176,10 @@ GRADE(clean_shutdown, "returns a reply that came just before the kernel ended", 
   const bool served = !kernels.empty() && simulator().activity(kernels.back().id).global_writes > 1;
   expect(!served || !fetch.error(),
          {.rule = "last-answer-lost",
-          .message = "the kernel replied and then ended, but fetch() threw: " +
-                     fetch.error().value_or(""),
-          .why = "The kernel continues to run between your read of the flag and your query. So a kernel that has ended may still have replied.",
+          .message =
+              "the kernel replied and then ended, but fetch() threw: " + fetch.error().value_or(""),
+          .why = "The kernel continues to run between your read of the flag and your query. So a "
+                 "kernel that has ended may still have replied.",
           .at = "fetch"});
   expect(fetch.error() || value == values[0],
          {.rule = "wrong-result",

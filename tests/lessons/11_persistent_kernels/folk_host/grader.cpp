@@ -47,13 +47,15 @@ void use_adder(const Calls& calls, const std::vector<bool>& squared) {
     expect(kernel && simulator().activity(kernel->id).global_writes >= squared.size(),
            {.rule = "launch-per-task",
             .message = "the sums did not come from one persistent kernel",
-            .why = "Ending the kernel avoids the deadlocks, but then each sum costs a launch. Keep one kernel running.",
+            .why = "Ending the kernel avoids the deadlocks, but then each sum costs a launch. Keep "
+                   "one kernel running.",
             .at = "sum"});
     expect_nothing_behind_kernel();
     expect(fed_device_memory(*kernel),
            {.rule = "values-not-on-device",
             .message = "the values were never copied to device memory",
-            .why = "In this exercise, the kernel must read device memory. A copy can reach a running kernel if the copy is in another non-blocking stream.",
+            .why = "In this exercise, the kernel must read device memory. A copy can reach a "
+                   "running kernel if the copy is in another non-blocking stream.",
             .at = "sum"});
   }
   const EarlyFreeWatch frees;
@@ -75,14 +77,16 @@ GRADE(folk_host, "sends values to the running kernel", "calls-that-wait-for-the-
   use_adder(answer(), {false});
 }
 
-GRADE(folk_host, "launches a second kernel while the first one runs", "calls-that-wait-for-the-kernel", "[lazy]") {
+GRADE(folk_host, "launches a second kernel while the first one runs",
+      "calls-that-wait-for-the-kernel", "[lazy]") {
   use_primary_context();
   use_adder(answer(), {true, false, true});
   if (!can_check("that the squares come from a kernel")) return;
   expect(answer_kernels().size() >= 3,
          {.rule = "kernel-not-used",
           .message = "two sums of squares did not launch `square` twice",
-          .why = "In this exercise, a kernel must compute the squares. A second kernel can run beside a persistent kernel if it is loaded early and uses another stream.",
+          .why = "In this exercise, a kernel must compute the squares. A second kernel can run "
+                 "beside a persistent kernel if it is loaded early and uses another stream.",
           .at = "sum"});
 }
 

@@ -58,21 +58,24 @@ void expect_idle_kernel_stays(const Calls& calls, unsigned count, unsigned block
   expect(cuStreamQuery(nullptr) == CUDA_ERROR_NOT_READY,
          {.rule = "left-early",
           .message = "the kernel ended before the host had set *leave",
-          .why = "When no work is left, a block stops claiming. But it must keep running until *leave is set.",
+          .why = "When no work is left, a block stops claiming. But it must keep running until "
+                 "*leave is set.",
           .at = "differences"});
   calls.raise(task.leave);
   const unsigned next = task.next.download().front();
-  expect(
-      next <= (count + batch - 1) / batch * batch + 2 * blocks * batch,
-      {.rule = "counter-runs-on",
-       .message = fmt::format("with {} items, the counter grew to {} while the kernel was idle", count, next),
-       .why = "A claim that finds no work still adds to the counter. At 2^32 the counter overflows to zero, and all the work is done again.",
-       .at = "differences"});
+  expect(next <= (count + batch - 1) / batch * batch + 2 * blocks * batch,
+         {.rule = "counter-runs-on",
+          .message = fmt::format("with {} items, the counter grew to {} while the kernel was idle",
+                                 count, next),
+          .why = "A claim that finds no work still adds to the counter. At 2^32 the counter "
+                 "overflows to zero, and all the work is done again.",
+          .at = "differences"});
 }
 
 }  // namespace
 
-GRADE(folk_loop, "does every item of a batch that it claims", "a-common-but-broken-persistent-kernel") {
+GRADE(folk_loop, "does every item of a batch that it claims",
+      "a-common-but-broken-persistent-kernel") {
   use_primary_context();
   // A batch for each thread: then even threads that claim alone stay together at the barriers.
   const std::vector<int> in = random_values(batch * batch, 1, 9999);
@@ -80,7 +83,8 @@ GRADE(folk_loop, "does every item of a batch that it claims", "a-common-but-brok
   expect(skipped == 0,
          {.rule = "items-skipped",
           .message = fmt::format("{} of {} items were never written", skipped, in.size()),
-          .why = "Each atomicAdd claims a whole batch. Every thread that reaches that line claims a different batch. Which threads do the other items of those batches?",
+          .why = "Each atomicAdd claims a whole batch. Every thread that reaches that line claims "
+                 "a different batch. Which threads do the other items of those batches?",
           .at = "differences"});
 }
 
@@ -104,7 +108,8 @@ GRADE(folk_loop, "claims its batches from the counter", "a-loop-that-claims-its-
   const Differences task(in, first);
   const std::vector<int> out = task.run(answer(), 3);
   const char* const why =
-      "Only the counter tells which batches are still free. If a block chooses its batches by its index, a fast block is idle while a slow block still works.";
+      "Only the counter tells which batches are still free. If a block chooses its batches by its "
+      "index, a fast block is idle while a slow block still works.";
   const unsigned next = task.next.download().front();
   expect(next >= count,
          {.rule = "batches-not-claimed",
@@ -115,13 +120,15 @@ GRADE(folk_loop, "claims its batches from the counter", "a-loop-that-claims-its-
   std::fill_n(expected.begin(), first, unwritten);
   expect_values(out, expected,
                 {.rule = "counter-ignored",
-                 .message = fmt::format("with *next starting at {}, the result is wrong ({} means not written)",
-                                        first, unwritten),
+                 .message = fmt::format(
+                     "with *next starting at {}, the result is wrong ({} means not written)", first,
+                     unwritten),
                  .why = why,
                  .at = "differences"});
 }
 
-GRADE(folk_loop, "keeps running when idle, and stops claiming", "a-common-but-broken-persistent-kernel") {
+GRADE(folk_loop, "keeps running when idle, and stops claiming",
+      "a-common-but-broken-persistent-kernel") {
   use_primary_context();
   expect_idle_kernel_stays(answer(), 5 * batch, 2);
   // The only block has done a short batch, and must stay all the same.

@@ -35,10 +35,13 @@ std::vector<unsigned> late_words() {
 }
 
 Mistake never_done(unsigned task, const char* at) {
-  return {.rule = "task-never-done",
-          .message = fmt::format("task {} got no reply, and neither the host nor the kernel makes progress", task),
-          .why = "Follow one word and its task number from the host to the kernel, and back to the host.",
-          .at = at};
+  return {
+      .rule = "task-never-done",
+      .message = fmt::format(
+          "task {} got no reply, and neither the host nor the kernel makes progress", task),
+      .why =
+          "Follow one word and its task number from the host to the kernel, and back to the host.",
+      .at = at};
 }
 
 void expect_values(const std::vector<int>& actual, const std::vector<int>& expected) {
@@ -46,7 +49,8 @@ void expect_values(const std::vector<int>& actual, const std::vector<int>& expec
     expect(actual[i] == expected[i],
            {.rule = "wrong-result",
             .message = fmt::format("output[{}] is {}, not {}", i, actual[i], expected[i]),
-            .why = "The kernel reverses the words. ask() must return their values in the order of the mailbox's output.",
+            .why = "The kernel reverses the words. ask() must return their values in the order of "
+                   "the mailbox's output.",
             .at = "ask"});
   }
 }
@@ -75,7 +79,8 @@ GRADE(tagged_words, "packs a task and a value", "a-faster-doorbell") {
              {.rule = "wrong-word",
               .message = fmt::format("pack({}, {}) gave {:#018x}, not {:#018x}", task, value, word,
                                      word_of(task, value)),
-              .why = "Convert the task to 64 bits before you shift it. Do not convert the value to 64 bits as a signed number: that fills the upper half with its sign bit.",
+              .why = "Convert the task to 64 bits before you shift it. Do not convert the value to "
+                     "64 bits as a signed number: that fills the upper half with its sign bit.",
               .at = "pack"});
     }
   }
@@ -112,7 +117,8 @@ GRADE(tagged_words, "the host waits for every word", "a-faster-doorbell") {
     expect(!returned_early && (output[late] != stale_value || stale_value == reply[late]),
            {.rule = "word-not-awaited",
             .message = fmt::format("did not wait while output[{}] had the last task's word", late),
-            .why = "With no fence, words arrive in any order. Seeing one new word tells you nothing about the other words.",
+            .why = "With no fence, words arrive in any order. Seeing one new word tells you "
+                   "nothing about the other words.",
             .at = "ask"});
     expect_values(output, reply);
   }
@@ -143,8 +149,11 @@ GRADE(tagged_words, "the kernel waits for every word", "a-faster-doorbell") {
           }
         },
         {.rule = "word-not-awaited",
-         .message = fmt::format("input[{}] arrived after the other words, and the kernel never stored it in the output", late),
-         .why = "With no fence, words arrive in any order. Seeing one new word tells you nothing about the other words.",
+         .message = fmt::format("input[{}] arrived after the other words, and the kernel never "
+                                "stored it in the output",
+                                late),
+         .why = "With no fence, words arrive in any order. Seeing one new word tells you nothing "
+                "about the other words.",
          .at = "serve"});
   }
   for (unsigned i = 0; i < threads; ++i) box.input(i) = word_of(quit, 0);
@@ -166,10 +175,12 @@ GRADE(tagged_words, "stores whole words, sleeps, and never fences", "a-faster-do
        .message = fmt::format("made {} stores for {} words", busy.global_writes, tasks * threads),
        .why = "Only one store of all 64 bits keeps a value and its task together.",
        .at = "serve"});
-  expect(busy.fences == 0, {.rule = "needless-fence",
-                            .message = "the kernel uses a fence",
-                            .why = "A fence orders two accesses, and that takes time. Here the flag and its data are one access, so there is nothing to order.",
-                            .at = "serve"});
+  expect(busy.fences == 0,
+         {.rule = "needless-fence",
+          .message = "the kernel uses a fence",
+          .why = "A fence orders two accesses, and that takes time. Here the flag and its data are "
+                 "one access, so there is nothing to order.",
+          .at = "serve"});
   expect(let_it_poll(kernel, 100 * threads),
          {.rule = "left-early",
           .message = "the kernel ended before it was told to quit",
@@ -193,8 +204,8 @@ GRADE(tagged_words, "replies to several tasks in a row", "a-faster-doorbell") {
   expect_no_leaks();
 }
 
-GRADE(tagged_words, "keeps running while tasks come, and ends at its deadline when none comes", "waiting-in-the-kernel",
-      "[sim]") {
+GRADE(tagged_words, "keeps running while tasks come, and ends at its deadline when none comes",
+      "waiting-in-the-kernel", "[sim]") {
   void* const reverser = start(answer());
   const sim::Operation kernel = answer_kernels().at(0);
   const std::vector<int> input = random_row();

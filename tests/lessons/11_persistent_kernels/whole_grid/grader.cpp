@@ -31,18 +31,18 @@ struct StartedCrew {
   }
 
   void expect_grid(unsigned blocks, const Where& at) const {
-    const std::string seen =
-        fmt::format("launched {} blocks, but the device has room for {} blocks of this kernel", blocks, room);
-    expect(blocks <= room,
-           {.rule = "grid-too-large",
-            .message = seen,
-            .why = "A block stays resident until it ends. These blocks do not end, so the other blocks never start, and no task is ever finished.",
-            .at = at});
-    expect(blocks == room,
-           {.rule = "grid-too-small",
-            .message = seen,
-            .why = "A multiprocessor can hold several blocks. It runs one block while another block waits.",
-            .at = at});
+    const std::string seen = fmt::format(
+        "launched {} blocks, but the device has room for {} blocks of this kernel", blocks, room);
+    expect(blocks <= room, {.rule = "grid-too-large",
+                            .message = seen,
+                            .why = "A block stays resident until it ends. These blocks do not end, "
+                                   "so the other blocks never start, and no task is ever finished.",
+                            .at = at});
+    expect(blocks == room, {.rule = "grid-too-small",
+                            .message = seen,
+                            .why = "A multiprocessor can hold several blocks. It runs one block "
+                                   "while another block waits.",
+                            .at = at});
   }
 
   /// Looks behind the simulator's back, and so may look while the kernel is writing.
@@ -87,17 +87,22 @@ GRADE(whole_grid, "waits for a slow block, and no block runs a task twice",
     Attempt run([&] { answer().run(started.crew); });
     run.returns([&] { return started.blocks_past(task - 1) >= started.room - 1; });
     const bool early = run.returns_early([&] { return started.blocks_past(task) > 0; });
-    expect(started.blocks_past(task) == 0,
-           {.rule = "task-ran-twice",
-            .message = fmt::format("while block {} was slow, other blocks ran task {} again", slow, task),
-            .why = "To a fast block, a flag that is still set looks like a new task. A slow block can miss the flag completely. Each block must be able to tell one task from the next.",
-            .at = "serve"});
-    expect(!early,
-           {.rule = "done-too-early",
-            .message = fmt::format("run() returned while a thread of block {} was still working on task {}",
-                                   slow, task),
-            .why = "Blocks finish in any order. Only the last block to finish knows that the task is done. A block has finished only when all of its threads have finished.",
-            .at = "serve"});
+    expect(
+        started.blocks_past(task) == 0,
+        {.rule = "task-ran-twice",
+         .message =
+             fmt::format("while block {} was slow, other blocks ran task {} again", slow, task),
+         .why = "To a fast block, a flag that is still set looks like a new task. A slow block can "
+                "miss the flag completely. Each block must be able to tell one task from the next.",
+         .at = "serve"});
+    expect(
+        !early,
+        {.rule = "done-too-early",
+         .message = fmt::format(
+             "run() returned while a thread of block {} was still working on task {}", slow, task),
+         .why = "Blocks finish in any order. Only the last block to finish knows that the task is "
+                "done. A block has finished only when all of its threads have finished.",
+         .at = "serve"});
     if (task == 1) warn_unless_it_queries(run, "run");
     answer().hold(started.tally, 0);
     expect_return(run, task_never_done(static_cast<int>(task), "serve"));
@@ -113,10 +118,10 @@ GRADE(whole_grid, "the host may read every block's result", "when-is-the-whole-g
     started.expect_grid(started.tally->blocks, "Crew");
     for (unsigned block = 0; block < started.room; ++block) {
       const unsigned runs = answer().runs_of(started.tally, block);
-      expect(runs == task,
-             {.rule = "wrong-result",
-              .message = fmt::format("after {} tasks, block {} had run {} tasks", task, block, runs),
-              .at = "serve"});
+      expect(runs == task, {.rule = "wrong-result",
+                            .message = fmt::format("after {} tasks, block {} had run {} tasks",
+                                                   task, block, runs),
+                            .at = "serve"});
     }
   }
   started.stop();

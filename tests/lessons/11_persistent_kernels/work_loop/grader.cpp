@@ -46,9 +46,11 @@ GRADE(work_loop, "translates every item, with any number of blocks",
     expect_like_reference(
         task.by(answer(), blocks), task.by(reference(), blocks), task.on_host(),
         {.rule = "wrong-result",
-         .message = fmt::format("the result for {} items and {} blocks is wrong (-1 means not written)", count,
-                                blocks),
-         .why = "The size of the grid does not depend on the data. Each block needs the whole table, and must claim batches until none is left.",
+         .message =
+             fmt::format("the result for {} items and {} blocks is wrong (-1 means not written)",
+                         count, blocks),
+         .why = "The size of the grid does not depend on the data. Each block needs the whole "
+                "table, and must claim batches until none is left.",
          .at = "translate"});
   }
 }
@@ -65,12 +67,14 @@ GRADE(work_loop, "claims each batch with one atomic", "a-loop-that-claims-its-wo
   expect(atomics >= batches - blocks,
          {.rule = "batches-not-claimed",
           .message = seen,
-          .why = "If each block's batches are chosen in advance, the kernel lasts as long as its slowest block. When blocks claim their batches, a fast block does more of them.",
+          .why = "If each block's batches are chosen in advance, the kernel lasts as long as its "
+                 "slowest block. When blocks claim their batches, a fast block does more of them.",
           .at = "translate"});
   expect(atomics <= batches + 2 * blocks,
          {.rule = "too-many-claims",
           .message = seen,
-          .why = "Atomic operations on one address run one after another. One thread can claim a batch for its whole block.",
+          .why = "Atomic operations on one address run one after another. One thread can claim a "
+                 "batch for its whole block.",
           .at = "translate"});
 }
 
@@ -83,10 +87,11 @@ GRADE(work_loop, "reads the table once in each block", "a-loop-that-claims-its-w
   constexpr unsigned needed = count + blocks * table_size;
   expect(reads <= needed + table_size,
          {.rule = "table-read-again",
-          .message = fmt::format(
-              "read global memory {} times, but the items and one table for each block need only {} reads", reads,
-              needed),
-          .why = "Shared memory keeps its contents until the block ends. So a block needs to load the table only once.",
+          .message = fmt::format("read global memory {} times, but the items and one table for "
+                                 "each block need only {} reads",
+                                 reads, needed),
+          .why = "Shared memory keeps its contents until the block ends. So a block needs to load "
+                 "the table only once.",
           .at = "translate"});
 }
 
@@ -115,11 +120,12 @@ GRADE(work_loop, "accepts 2^31 items", "a-loop-that-claims-its-work", "[sim]") {
   const DeviceArray<unsigned> next(std::vector<unsigned>{0});
   answer().launch(1, nullptr, nullptr, 1U << 31, DeviceArray(Translation(1).table).data(),
                   next.data());
-  expect(cuCtxSynchronize() != CUDA_SUCCESS,
-         {.rule = "count-overflows",
-          .message = "with 2^31 items, the kernel ended without doing any item",
-          .why = "2^31 does not fit in an int, and becomes negative there. Use unsigned for counts.",
-          .at = "translate"});
+  expect(
+      cuCtxSynchronize() != CUDA_SUCCESS,
+      {.rule = "count-overflows",
+       .message = "with 2^31 items, the kernel ended without doing any item",
+       .why = "2^31 does not fit in an int, and becomes negative there. Use unsigned for counts.",
+       .at = "translate"});
 }
 
 }  // namespace hostside::grading::work_loop_grader

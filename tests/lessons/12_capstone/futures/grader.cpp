@@ -21,7 +21,8 @@ GRADE(futures, "returns at once, and each future gets its own result", "a-future
   server.destroy();
 }
 
-GRADE(futures, "a full ring throws, and a finished job makes room", "a-future-for-each-job") {
+GRADE(futures, "throws if the ring is full, and reuses a finished job's slot",
+      "a-future-for-each-job") {
   const HeldServer server(answer().server, 2);
   const std::vector<Job> jobs = random_jobs(3);
   std::vector<Getter> futures = server.submit_all({jobs[0], jobs[1]});
@@ -36,7 +37,7 @@ GRADE(futures, "a full ring throws, and a finished job makes room", "a-future-fo
   const Mistake unnoticed{
       .rule = "full-ring-unnoticed",
       .message = "a third job for a ring of two did not throw std::length_error",
-      .why = "try_push gives false when it has not taken the job.",
+      .why = "try_push returns false when it has not accepted the job.",
       .at = "submit"};
   bool taken = false;
   complete([&] { taken = try_submit(); }, unnoticed);
@@ -49,24 +50,24 @@ GRADE(futures, "a full ring throws, and a finished job makes room", "a-future-fo
       },
       {.rule = "never-makes-room",
        .message = "both jobs are done, and submit() still finds the ring full",
-       .why = "A slot is free only once it is popped, and the caller may not ask its futures for a "
+       .why = "A slot is free only after its result is popped. The caller may not call get() for a "
               "long time.",
        .at = "submit"});
   expect_results(futures, jobs);
   server.destroy();
 }
 
-GRADE(futures, "a thread that is interrupted in submit loses nothing", "a-future-for-each-job") {
+GRADE(futures, "no job is lost when a thread is interrupted in submit", "a-future-for-each-job") {
   const HeldServer server(answer().server, 8);
   const std::vector<Job> jobs = random_jobs(2);
-  const Mistake unsafe{
-      .rule = "submit-not-thread-safe",
-      .message =
-          "a thread submitted while another was half way through, and they did not both get their "
-          "own results",
-      .why =
-          "The ring is for one thread at a time. Two that are in it together take the same ticket.",
-      .at = "submit"};
+  const Mistake unsafe{.rule = "submit-not-thread-safe",
+                       .message =
+                           "one thread called submit() while another was in the middle of "
+                           "submit(), and one of them did not get its own result",
+                       .why =
+                           "Only one thread at a time may use the ring. Two threads that push "
+                           "together take the same ticket.",
+                       .at = "submit"};
   std::vector<Getter> futures(2);
   const SlowJob slow(jobs[0]);
   Attempt first([&] { futures[0] = server.submit(SlowJob::get()); });
@@ -86,20 +87,19 @@ GRADE(futures, "a thread that is interrupted in submit loses nothing", "a-future
   server.destroy();
 }
 
-GRADE(futures, "a thread that is interrupted in get mixes nothing up", "a-future-for-each-job",
-      "[sim]") {
+GRADE(futures, "no results are swapped when a thread is interrupted in get",
+      "a-future-for-each-job", "[sim]") {
   const HeldServer server(answer().server, 8);
   const std::vector<Job> jobs = random_jobs(2);
   const std::vector<Getter> futures = server.submit_all(jobs);
-  const Mistake unsafe{
-      .rule = "collect-not-thread-safe",
-      .message =
-          "a thread collected while another was half way through, and they did not both "
-          "get their own results",
-      .why =
-          "Popping a result and keeping the oldest promise are one step. A thread that comes "
-          "between them gives the next result to that promise.",
-      .at = "collect"};
+  const Mistake unsafe{.rule = "collect-not-thread-safe",
+                       .message =
+                           "one thread collected while another was in the middle of collecting, "
+                           "and one of them did not get its own result",
+                       .why =
+                           "Popping a result and setting the oldest promise must be one step. A "
+                           "thread that runs between them gives the next result to that promise.",
+                       .at = "collect"};
   std::vector<Counts> counts(2);
   const SlowResult slow;
   server.release();
@@ -114,13 +114,13 @@ GRADE(futures, "a thread that is interrupted in get mixes nothing up", "a-future
   server.destroy();
 }
 
-GRADE(futures, "the ring and the promises change under one hold of the lock",
+GRADE(futures, "the ring and the promises change together, with no unlock between",
       "a-future-for-each-job", "[sim]") {
   expect_steps_locked_together(answer().server);
 }
 
-GRADE(futures, "a job that ends during one submit makes room for the next", "a-future-for-each-job",
-      "[sim]") {
+GRADE(futures, "a job that ends during one submit frees a slot for the next submit",
+      "a-future-for-each-job", "[sim]") {
   const HeldServer server(answer().server, 2);
   const std::vector<Job> jobs = random_jobs(3);
   std::vector<Getter> futures = server.submit_all({jobs[0]});
@@ -133,20 +133,21 @@ GRADE(futures, "a job that ends during one submit makes room for the next", "a-f
   Attempt second([&] { futures[2] = server.submit(jobs[2]); });
   second.returns_early();
   SlowJob::release();
-  const Mistake no_room{
-      .rule = "never-makes-room",
-      .message = "the oldest job was done, and a submit() that came during another did not succeed",
-      .why =
-          "The thread that holds the lock need not be collecting. Look for results yourself "
-          "before you call the ring full.",
-      .at = "submit"};
+  const Mistake no_room{.rule = "never-makes-room",
+                        .message =
+                            "the oldest job was done, but a submit() that started during another "
+                            "submit() did not succeed",
+                        .why =
+                            "The thread that holds the lock may not be collecting. Collect in this "
+                            "thread too, before you decide that the ring is full.",
+                        .at = "submit"};
   expect_return(first, no_room);
   expect(second.returns() && !second.error(), no_room);
   expect_results(futures, jobs);
   server.destroy();
 }
 
-GRADE(futures, "a thread that waits holds up nobody", "a-future-for-each-job") {
+GRADE(futures, "a thread that waits blocks no other thread", "a-future-for-each-job") {
   expect_waiter_holds_up_nobody(answer().server);
 }
 

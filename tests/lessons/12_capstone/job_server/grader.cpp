@@ -25,8 +25,8 @@ bool is_refused(const HeldServer& server, const Job& job) {
 
 Mistake close_hangs() {
   return {.rule = "never-stops",
-          .message = "shutting down never ended",
-          .why = "Nobody else need be collecting the results that close() waits for.",
+          .message = "the shutdown never ended",
+          .why = "close() waits for results, and there may be no other thread that collects them.",
           .at = "close"};
 }
 
@@ -34,18 +34,18 @@ void expect_fault_reported(Attempt& attempt, const std::string& what) {
   expect(attempt.returns(),
          {.rule = "waits-for-dead-worker",
           .message = fmt::format("the GPU has faulted, and {} is still waiting", what),
-          .why = "A dead kernel marks nothing done. Whoever finds that out must tell every job "
-                 "that is waiting, and every later one.",
+          .why = "A kernel that has died finishes no more jobs. The thread that notices this must "
+                 "give the error to every waiting job, and to every later submit().",
           .at = "collect"});
   const std::string error = attempt.error().value_or("no exception");
-  expect(
-      error.find("ILLEGAL_ADDRESS") != std::string::npos ||
-          error.find("IllegalAddress") != std::string::npos,
-      {.rule = "error-lost",
-       .message = fmt::format("the GPU has faulted, and all that {} gave was: {}", what, error),
-       .why =
-           "The caller needs the kernel's own error. std::current_exception() keeps one for later.",
-       .at = "collect"});
+  expect(error.find("ILLEGAL_ADDRESS") != std::string::npos ||
+             error.find("IllegalAddress") != std::string::npos,
+         {.rule = "error-lost",
+          .message = fmt::format(
+              "the GPU has faulted, but {} did not report that fault. It gave: {}", what, error),
+          .why = "The caller needs the kernel's own error. std::current_exception() lets you store "
+                 "that error.",
+          .at = "collect"});
 }
 
 /// Lets the server's kernel run until it meets its deadline.
@@ -58,13 +58,13 @@ void let_worker_end(const HeldServer& server) {
 void expect_end_reported(Attempt& attempt, const std::string& what, const char* at) {
   expect(attempt.returns(),
          {.rule = "waits-for-dead-worker",
-          .message = fmt::format("the kernel met its deadline, and {} is still waiting", what),
+          .message = fmt::format("the kernel reached its deadline, and {} is still waiting", what),
           .why = "Each wait must check the worker itself. There may be no other thread to do it.",
           .at = at});
   const std::string error = attempt.error().value_or("");
   expect(error.empty() || error.find("the worker has ended") != std::string::npos,
          {.rule = "error-lost",
-          .message = fmt::format("the kernel met its deadline, and {} threw: {}", what, error),
+          .message = fmt::format("the kernel reached its deadline, and {} threw: {}", what, error),
           .why = "The caller needs the exception from Worker::check(), whatever its type is.",
           .at = at});
 }
@@ -78,7 +78,7 @@ void expect_result_or_end(const Getter& future, const Job& job, std::size_t inde
 
 }  // namespace
 
-GRADE(job_server, "a full ring makes submit wait for room", "back-pressure") {
+GRADE(job_server, "a full ring makes submit wait for a free slot", "back-pressure") {
   const HeldServer server(answer().server, 3);
   const std::vector<Job> jobs = random_jobs(4);
   std::vector<Getter> futures = server.submit_all({jobs.begin(), jobs.end() - 1});
@@ -86,23 +86,23 @@ GRADE(job_server, "a full ring makes submit wait for room", "back-pressure") {
   if (extra.returns_early()) {
     reject({.rule = "no-back-pressure",
             .message = "with the ring full, submit() " +
-                       (extra.error() ? "threw: " + *extra.error() : "returned all the same"),
-            .why = "A caller who is quicker than the GPU must be slowed to its pace. Otherwise "
-                   "jobs are lost, or pile up without limit.",
+                       (extra.error() ? "threw: " + *extra.error() : "returned without waiting"),
+            .why = "A caller that is faster than the GPU must wait. Otherwise jobs are lost, or "
+                   "the list of jobs grows without limit.",
             .at = "submit"});
   }
   server.release();
-  expect_return(extra,
-                {.rule = "never-makes-room",
-                 .message = "the jobs in the ring are done, and submit() still waits for room",
-                 .why = "A slot is free only once it is popped. The thread that would ask the "
-                        "futures may be the one that is waiting here.",
-                 .at = "submit"});
+  expect_return(
+      extra, {.rule = "never-makes-room",
+              .message = "the jobs in the ring are done, but submit() still waits for a free slot",
+              .why = "A slot is free only after its result is popped. The thread that waits in "
+                     "submit() may be the only thread, so no get() will pop for it.",
+              .at = "submit"});
   expect_results(futures, jobs);
   server.destroy();
 }
 
-GRADE(job_server, "accepted jobs are finished before the server goes", "shutting-down") {
+GRADE(job_server, "accepted jobs are finished before the server is destroyed", "shutting-down") {
   const HeldServer server(answer().server, 8);
   const std::vector<Job> jobs = random_jobs(7);
   const std::vector<Getter> futures = server.submit_all(jobs);
@@ -116,15 +116,15 @@ GRADE(job_server, "accepted jobs are finished before the server goes", "shutting
     expect(get.returns() && !get.error(),
            {.rule = "job-lost",
             .message = fmt::format(
-                "job {} was accepted, and had no result when the server was gone", i + 1),
-            .why = "Stopping the kernel keeps no promise. The results must be collected first.",
+                "job {} was accepted, but had no result after the server was destroyed", i + 1),
+            .why = "Stopping the kernel sets no promise. Collect all the results first.",
             .at = "close"});
     expect_counts(counts, jobs[i], i, "close");
   }
   expect_no_leaks();
 }
 
-GRADE(job_server, "close turns away new jobs, and those that wait for room", "shutting-down") {
+GRADE(job_server, "close refuses new jobs, and jobs that wait for a slot", "shutting-down") {
   const HeldServer server(answer().server, 2);
   const std::vector<Job> jobs = random_jobs(3);
   const std::vector<Getter> futures = server.submit_all({jobs[0], jobs[1]});
@@ -134,9 +134,9 @@ GRADE(job_server, "close turns away new jobs, and those that wait for room", "sh
   Attempt close([&] { answer().close(server.get()); });
   expect_return(
       waiting, {.rule = "close-cannot-interrupt",
-                .message = "close() was called, and a submit() that waits for room has not noticed",
-                .why = "close() must refuse jobs before it waits. It can say so only if the "
-                       "waiting thread lets go of the lock, and looks again each time round.",
+                .message = "close() was called, but a submit() that waits for a slot did not throw",
+                .why = "close() must refuse jobs before it waits. A waiting submit() must release "
+                       "the lock, and must check in each round whether the server is closed.",
                 .at = "submit"});
   const Mistake accepted{.rule = "accepted-after-close",
                          .message = "submit() threw no std::logic_error after close()",
@@ -149,7 +149,8 @@ GRADE(job_server, "close turns away new jobs, and those that wait for room", "sh
   expect(cuStreamQuery(server.stream()) == CUDA_SUCCESS,
          {.rule = "kernel-still-running",
           .message = "close() returned, and the kernel is still running",
-          .why = "The caller may now free memory or synchronise, and either would hang.",
+          .why = "After close(), the caller may free memory or synchronise. Both would wait for "
+                 "that kernel.",
           .at = "close"});
   complete([&] { refused = is_refused(server, jobs[2]); }, accepted);
   expect(refused, accepted);
@@ -166,7 +167,8 @@ GRADE(job_server, "a second close waits too", "shutting-down") {
   expect(!first.returns_early() && !second.returns_early(),
          {.rule = "close-returns-early",
           .message = "two threads called close(), and one returned before the jobs were done",
-          .why = "Each caller relies on the kernel having ended, even if another began to close.",
+          .why = "Each caller of close() relies on the end of the kernel, even if another thread "
+                 "called close() first.",
           .at = "close"});
   server.release();
   expect_return(first, close_hangs());
@@ -175,7 +177,8 @@ GRADE(job_server, "a second close waits too", "shutting-down") {
   server.destroy();
 }
 
-GRADE(job_server, "a job that meets close is refused or done", "shutting-down", "[sim]") {
+GRADE(job_server, "a job that is submitted during close is refused or done", "shutting-down",
+      "[sim]") {
   const Job job = random_jobs(1)[0];
   with_each_lock_slow([&](SlowLock& lock) {
     const HeldServer server(answer().server, 2);
@@ -190,8 +193,10 @@ GRADE(job_server, "a job that meets close is refused or done", "shutting-down", 
     };
     const Mistake accepted{
         .rule = "accepted-after-close",
-        .message = "close() ran in the middle of a submit(), and the job was not refused or done",
-        .why = "Testing `closed_` and pushing the job are one step, under one hold of the lock.",
+        .message =
+            "close() ran in the middle of a submit(), and the job was neither refused nor done",
+        .why =
+            "Testing `closed_` and pushing the job must be one step. Do not unlock between them.",
         .at = "submit"};
     lock.interleave(submit, [&] { answer().close(server.get()); }, accepted);
     if (future) {
@@ -202,7 +207,7 @@ GRADE(job_server, "a job that meets close is refused or done", "shutting-down", 
   });
 }
 
-GRADE(job_server, "a fault reaches everyone who waits", "when-the-worker-dies", "[faults]") {
+GRADE(job_server, "every waiting thread learns of a fault", "when-the-worker-dies", "[faults]") {
   tolerate("illegal-address");
   const HeldServer server(answer().server, 2, launch_fault);
   const std::vector<Job> jobs = random_jobs(3);
@@ -221,20 +226,23 @@ GRADE(job_server, "a fault reaches everyone who waits", "when-the-worker-dies", 
       }
     });
     expect_fault_reported(get, "get()");
-    expect(is_cuda_error,
-           {.rule = "error-lost",
-            .message = "the GPU has faulted, and what get() threw is no hostside::CudaError",
-            .why = "A copy through a base class loses the type. std::current_exception() keeps it.",
-            .at = "collect"});
+    expect(
+        is_cuda_error,
+        {.rule = "error-lost",
+         .message = "the GPU has faulted, and get() threw something other than hostside::CudaError",
+         .why = "If you copy an exception as its base class, its type is lost. "
+                "std::current_exception() keeps the type.",
+         .at = "collect"});
   }
-  expect_fault_reported(waiting, "a submit() that needed room");
+  expect_fault_reported(waiting, "a submit() that waited for a slot");
   Attempt later([&] { static_cast<void>(server.submit(jobs[2])); });
   expect_fault_reported(later, "a later submit()");
   complete([&] { answer().close(server.get()); }, close_hangs());
   server.destroy();
 }
 
-GRADE(job_server, "each wait notices a kernel that has given up", "when-the-worker-dies", "[sim]") {
+GRADE(job_server, "each wait notices a kernel that has reached its deadline",
+      "when-the-worker-dies", "[sim]") {
   enum class Wait { in_get, in_submit, in_close };
   for (const Wait wait : {Wait::in_get, Wait::in_submit, Wait::in_close}) {
     const HeldServer server(answer().server, 2);
@@ -251,19 +259,20 @@ GRADE(job_server, "each wait notices a kernel that has given up", "when-the-work
     }
     Attempt close([&] { answer().close(server.get()); });
     expect_end_reported(close, "close()", "close");
-    expect(
-        !close.error(),
-        {.rule = "close-throws",
-         .message = "the kernel met its deadline, and close() threw: " + close.error().value_or(""),
-         .why = "The destructor calls close(). Worker::check() throws two types of exception, "
-                "and both belong to the futures.",
-         .at = "close"});
+    expect(!close.error(),
+           {.rule = "close-throws",
+            .message =
+                "the kernel reached its deadline, and close() threw: " + close.error().value_or(""),
+            .why = "The destructor calls close(), so close() must not throw. Worker::check() "
+                   "throws two types of exception. Give both types to the futures.",
+            .at = "close"});
     server.destroy();
     for (std::size_t i = 0; i < futures.size(); ++i) expect_result_or_end(futures[i], jobs[i], i);
   }
 }
 
-GRADE(job_server, "takes results that came just before the end", "when-the-worker-dies", "[sim]") {
+GRADE(job_server, "returns results that came just before the kernel ended", "when-the-worker-dies",
+      "[sim]") {
   const HeldServer server(answer().server, 2);
   const std::vector<Job> jobs = random_jobs(2);
   const std::vector<Getter> futures = server.submit_all(jobs);
@@ -287,22 +296,22 @@ GRADE(job_server, "takes results that came just before the end", "when-the-worke
   expect(get.returns(), job_never_done(0, "collect"));
   expect(!get.error(),
          {.rule = "last-result-lost",
-          .message = "the kernel did its jobs and then ended, and get() threw: " +
+          .message = "the kernel did its jobs and then ended, but get() threw: " +
                      get.error().value_or(""),
-          .why = "The kernel runs on between your look at the ring and your query. Pop every "
-                 "finished result before you give up on the rest.",
+          .why = "The kernel continues to run between your last pop and your query. Pop every "
+                 "finished result before you give the error to the other jobs.",
           .at = "collect"});
   for (std::size_t i = 0; i < jobs.size(); ++i) expect_counts(counts[i], jobs[i], i, "collect");
   server.destroy();
   simulator().set_call_hook(nullptr);
 }
 
-GRADE(job_server, "the ring and the promises change under one hold of the lock",
+GRADE(job_server, "the ring and the promises change together, with no unlock between",
       "a-future-for-each-job", "[sim]") {
   expect_steps_locked_together(answer().server);
 }
 
-GRADE(job_server, "a thread that waits holds up nobody", "a-future-for-each-job") {
+GRADE(job_server, "a thread that waits blocks no other thread", "a-future-for-each-job") {
   expect_waiter_holds_up_nobody(answer().server);
 }
 

@@ -33,8 +33,8 @@ struct HandDrivenRing {
     expect(push(job),
            {.rule = "refused-with-room",
             .message = fmt::format("refused a job with {} of {} slots in use", in_ring, capacity),
-            .why = "Counters that only grow can tell a full ring from an empty one, so every slot "
-                   "can be used.",
+            .why = "Every slot can be used. With two counters that only grow, a full ring still "
+                   "differs from an empty ring.",
             .at = "try_push"});
   }
 
@@ -43,7 +43,7 @@ struct HandDrivenRing {
     expect(slot.posted == ticket && slot.job.size <= Job::most_bytes,
            {.rule = "job-not-posted",
             .message =
-                fmt::format("slot {} has ticket {} posted, and the kernel is waiting there for {}",
+                fmt::format("`posted` in slot {} is {}, but the kernel waits there for ticket {}",
                             ticket % capacity, slot.posted, ticket),
             .at = "try_push"});
     slot.counts = counts_of(slot.job);
@@ -54,7 +54,7 @@ struct HandDrivenRing {
     const std::optional<Counts> counts = pop();
     expect(counts.has_value(),
            {.rule = "result-not-popped",
-            .message = fmt::format("gave nothing, although job {} is done", index + 1),
+            .message = fmt::format("returned nothing, although job {} is done", index + 1),
             .at = "try_pop"});
     expect_counts(counts.value_or(Counts{}), job, index, "try_pop");
   }
@@ -62,7 +62,9 @@ struct HandDrivenRing {
   static Mistake waits(const char* function) {
     return {.rule = "ring-waits",
             .message = fmt::format("{} waits for the kernel", function),
-            .why = "It will be called under a lock, so it must look once and return.",
+            .why =
+                "The server calls this function while it holds a lock. So the function must check "
+                "once and return.",
             .at = function};
   }
 
@@ -85,7 +87,7 @@ std::vector<Counts> through_real_worker(const Calls& calls, const std::vector<Jo
         }
       },
       {.rule = "job-never-done",
-       .message = "with a real kernel, the ring came to a stop",
+       .message = "with a real kernel, the ring stopped making progress",
        .at = "try_push"});
   std::atomic_ref(*stop).store(1);
   must(cuCtxSynchronize());
@@ -103,9 +105,10 @@ GRADE(ring, "fills every slot, and no more", "a-ring-of-tickets") {
     for (const char* state : {"is not done", "is done, but not popped"}) {
       expect(!ring.push(jobs.back()),
              {.rule = "overwrote-live-slot",
-              .message = fmt::format("took a job into a full ring whose oldest job {}", state),
-              .why = "A slot is in use from its push until its pop: first for the job, then for "
-                     "the result.",
+              .message = fmt::format(
+                  "accepted a job, although the ring is full and its oldest job {}", state),
+              .why = "A slot is in use from its push until its pop. It first holds the job, and "
+                     "then the result.",
               .at = "try_push"});
       ring.finish(1);
     }
@@ -114,7 +117,8 @@ GRADE(ring, "fills every slot, and no more", "a-ring-of-tickets") {
     expect(counts_of(oldest) == counts_of(jobs[0]),
            {.rule = "overwrote-live-slot",
             .message = "after try_push had refused a job, the oldest slot did not hold job 1",
-            .why = "The kernel may still be reading that slot. Test for room before you copy.",
+            .why = "The kernel may still be reading that slot. Check that a slot is free before "
+                   "you copy the job.",
             .at = "try_push"});
     for (unsigned i = 0; i <= capacity; ++i) {
       if (i == capacity) ring.push_with_room(jobs[i], 0);
@@ -124,7 +128,7 @@ GRADE(ring, "fills every slot, and no more", "a-ring-of-tickets") {
   }
 }
 
-GRADE(ring, "gives results in order, lap after lap", "a-ring-of-tickets") {
+GRADE(ring, "returns results in order, over several laps", "a-ring-of-tickets") {
   use_primary_context();
   constexpr unsigned capacity = 3;
   const HandDrivenRing ring(answer(), capacity);
@@ -132,7 +136,7 @@ GRADE(ring, "gives results in order, lap after lap", "a-ring-of-tickets") {
   const auto expect_nothing = [&](std::size_t index, const char* state) {
     expect(!ring.pop(),
            {.rule = "result-too-early",
-            .message = fmt::format("gave a result while job {} {}", index + 1, state),
+            .message = fmt::format("returned a result while job {} {}", index + 1, state),
             .why = "After the first lap, every slot holds an old ticket and an old result.",
             .at = "try_pop"});
   };
@@ -147,7 +151,7 @@ GRADE(ring, "gives results in order, lap after lap", "a-ring-of-tickets") {
   }
 }
 
-GRADE(ring, "works beside a running kernel", "a-ring-of-tickets") {
+GRADE(ring, "works with a running kernel", "a-ring-of-tickets") {
   use_primary_context();
   const std::vector<Job> jobs = random_jobs(23);
   const std::vector<Counts> actual = through_real_worker(answer(), jobs);

@@ -41,8 +41,8 @@ struct RunningWorker {
     calls.raise(stop_flag);
     Attempt wait([] { cuCtxSynchronize(); });
     expect(wait.returns(), {.rule = "never-stops",
-                            .message = "*stop is set, and the kernel goes on waiting for a job",
-                            .why = "A flag stops only a loop that looks at it.",
+                            .message = "*stop is set, but the kernel still waits for a job",
+                            .why = "A loop can stop only if it reads the stop flag.",
                             .at = "wait_for_job"});
   }
 
@@ -65,15 +65,15 @@ GRADE(worker, "does a job once, and then waits for the next", "workers-that-take
     expect(simulator().activity(kernel->id).sleeps > sleeps ||
                std::atomic_ref(worker.slot(1).done).load() > 1 || !live_kernel(),
            {.rule = "no-back-off",
-            .message = "the idle kernel looked 1000 times and never slept",
-            .why = "Each look crosses the bus, which the jobs need too.",
+            .message = "the idle kernel polled 1000 times and never slept",
+            .why = "Each read of mapped memory crosses the bus, and the jobs need that bus too.",
             .at = "wait_for_job"});
   } else {
     std::this_thread::sleep_for(std::chrono::milliseconds(20));
   }
   expect(std::atomic_ref(worker.slot(1).done).load() == 1,
          {.rule = "stale-job",
-          .message = "reported a ticket done that was never posted",
+          .message = "set `done` to a ticket that was never posted",
           .why = "After the first lap, every slot holds an old ticket and an old job.",
           .at = "wait_for_job"});
   expect(cuStreamQuery(nullptr) == CUDA_ERROR_NOT_READY,
@@ -88,19 +88,20 @@ GRADE(worker, "the blocks share the tickets", "workers-that-take-turns") {
   // A late job stands for a slow one.
   for (Ticket ticket = blocks; ticket > 0; --ticket) {
     worker.post(ticket, jobs[ticket - 1]);
-    worker.await(ticket,
-                 {.rule = "blocks-do-not-share",
-                  .message = fmt::format(
-                      "with {} blocks, none took ticket {} while the earlier ones were held up",
-                      blocks, ticket),
-                  .why = "Most of a small job's time goes in crossing the bus. Blocks that each "
-                         "take other tickets cross it at the same time.",
-                  .at = "serve"});
+    worker.await(
+        ticket,
+        {.rule = "blocks-do-not-share",
+         .message = fmt::format(
+             "with {} blocks, no block did ticket {} while the earlier tickets were delayed",
+             blocks, ticket),
+         .why = "A small job spends most of its time crossing the bus. If each block takes "
+                "different tickets, several jobs cross the bus at the same time.",
+         .at = "serve"});
   }
   worker.stop();
 }
 
-GRADE(worker, "counts every job, lap after lap", "workers-that-take-turns") {
+GRADE(worker, "counts every job, over several laps", "workers-that-take-turns") {
   constexpr unsigned capacity = 5;
   const RunningWorker worker(answer(), 3, capacity);
   const std::vector<Job> jobs = random_jobs(23);
@@ -111,8 +112,8 @@ GRADE(worker, "counts every job, lap after lap", "workers-that-take-turns") {
   worker.stop();
 }
 
-GRADE(worker, "one thread polls, and gives up when no job comes", "workers-that-take-turns",
-      "[sim]") {
+GRADE(worker, "one thread polls, and the kernel ends at its deadline when no job comes",
+      "workers-that-take-turns", "[sim]") {
   const RunningWorker worker(answer(), 1, 2);
   const sim::Operation kernel = answer_kernels().at(0);
   const Job job = random_jobs(1)[0];
