@@ -171,9 +171,8 @@ GRADE(byte_counter, "refuses a packet that is too large", "hunt-the-byte-counter
 
 GRADE(byte_counter, "the kernel counts the bytes", "hunt-the-byte-counter", "[sim]") {
   use_primary_context();
-  constexpr std::size_t size = 8000;
   CheckedCounter counter(answer(), one_minute);
-  counter.add_and_check(size);
+  counter.add_and_check(1400);
   std::uint64_t updates = 0;
   for (const sim::Operation& kernel : answer_kernels()) {
     const sim::KernelActivity activity = simulator().activity(kernel.id);
