@@ -46,9 +46,10 @@ class Server {
 
   std::mutex mutex_;  // Guards all members below, except worker_.
   bool closed_ = false;
+  // As in step 3. You may remove the timer if you do not use it.
+  QueryTimer timer_;
   std::exception_ptr error_;     // Why the kernel died. Null until that is known.
   std::deque<Promise> waiting_;  // One for each job in the ring, oldest first.
-  QueryTimer timer_;  // As in step 3. You may remove it if you do not use it.
   Ring ring_;
   Worker worker_;  // Last, so that the kernel stops before the ring is freed.
 };

@@ -20,8 +20,8 @@ class Worker {
     HOSTSIDE_CHECK(cudaGetDevice(&device));
     HOSTSIDE_CHECK(
         cudaDeviceGetAttribute(&multiprocessors, cudaDevAttrMultiProcessorCount, device));
-    // One block for each multiprocessor always fits. Each block polls over the bus, so 64 is
-    // enough.
+    // One block for each multiprocessor always fits. Every block polls over the bus, so use
+    // at most 64 blocks.
     const unsigned blocks =
         std::min({static_cast<unsigned>(multiprocessors), ring.capacity(), 64U});
     stop_[0] = 0;
@@ -41,7 +41,7 @@ class Worker {
     throw std::runtime_error("the worker has ended");
   }
 
-  /// Stops the kernel, and waits for its end. Jobs that are still in the ring may not be done.
+  /// Stops the kernel, and waits for its end. Jobs that are still in the ring might never be done.
   void stop() noexcept {
     std::atomic_ref(stop_[0]).store(1);
     HOSTSIDE_WARN(cudaStreamSynchronize(stream_));
