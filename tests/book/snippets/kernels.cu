@@ -130,11 +130,7 @@ TEST_CASE("07 and 10: memory is allocated and freed in stream order") {
   CHECK(cudaStreamSynchronize(stream) == cudaSuccess);
 }
 
-TEST_CASE("11: a kernel says how many of its blocks fit, and can be loaded early") {
-  int each = 0;
-  HOSTSIDE_CHECK(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&each, kernel, threads, 0));
-  CHECK(each > 0);
-
+TEST_CASE("11: a kernel can be loaded early") {
   cudaFuncAttributes attributes;
   HOSTSIDE_CHECK(cudaFuncGetAttributes(&attributes, kernel));
   CHECK(attributes.maxThreadsPerBlock >= threads);

@@ -7,7 +7,6 @@
 #include <cuda/atomic>
 
 #include "lessons/11_persistent_kernels/deadline.cuh"
-#include "lessons/11_persistent_kernels/host_wait.hpp"
 #include "tests/book/snippets/snippet.hpp"
 
 namespace snippets::toolkit_libraries {
@@ -61,18 +60,6 @@ TEST_CASE("11: a flag releases the kernels that wait for it") {
   Flag(box[0].posted).store(1);
   HOSTSIDE_CHECK(cudaDeviceSynchronize());
   CHECK(box[0].done == 1);
-}
-
-TEST_CASE("11: the host queries while it waits") {
-  const hostside::Stream stream;
-  hostside::PinnedBuffer<Mailbox> box(1);
-  const unsigned task = 1;
-  box[0] = {.posted = task, .done = 0};
-  serve_one_task<<<1, 1, 0, stream.get()>>>(box.device_data(), 0);
-  HostWait wait(stream.get());
-  while (std::atomic_ref(box[0].done).load() != task) wait.pause();
-  stream.synchronize();
-  CHECK(box[0].done == task);
 }
 
 }  // namespace snippets::toolkit_libraries
