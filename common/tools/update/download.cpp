@@ -34,7 +34,7 @@ Tree starters_of(const Tree& tree) {
 void run_for_record(const Strings& arguments) {
   const Outcome outcome = run_program({.arguments = arguments});
   if (outcome.succeeded()) return;
-  throw SetupError("Cannot use the record of this copy's release, release.tar.\n" +
+  throw SetupError("Cannot read or write .course/release.tar. If it is damaged, delete it.\n" +
                    shorten(trim(outcome.output), 500));
 }
 
