@@ -1,8 +1,8 @@
 #pragma once
 
 /// @file
-/// Checks for calls that give a `CUresult` or a `cudaError_t`. Each evaluates its call exactly
-/// once, in every build. A runtime error that it has reported no longer waits in the last-error
+/// Checks for calls that give a `CUresult` or a `cudaError_t`. Each check evaluates its call
+/// exactly once, in every build. After a check reports a runtime error, it clears the last-error
 /// slot.
 
 #include <cuda.h>
@@ -18,8 +18,8 @@
 #define HOSTSIDE_CHECK(...) \
   ::hostside::detail::throw_on_error((__VA_ARGS__), #__VA_ARGS__, __FILE__, __LINE__)
 
-/// Gives true if the call succeeds. If it fails, prints a line to stderr and gives false. It never
-/// throws, so it is the check for destructors.
+/// Returns true if the call succeeds. If the call fails, prints a line to stderr and returns false.
+/// This check never throws, so use it in destructors.
 ///
 ///     ~Buffer() { HOSTSIDE_WARN(cudaFree(data_)); }
 #define HOSTSIDE_WARN(...) \
@@ -33,8 +33,8 @@ inline bool succeeded(cudaError_t status) noexcept { return status == cudaSucces
 /// The driver API keeps no record of a failed call.
 inline void mark_reported(CUresult) noexcept {}
 
-/// The runtime also keeps the error in this thread's last-error slot, where the check after the
-/// next launch would find it and blame the wrong line.
+/// The runtime also keeps the error in this thread's last-error slot. If it stayed there, the check
+/// after the next launch would report it at the wrong line.
 inline void mark_reported(cudaError_t) noexcept { static_cast<void>(cudaGetLastError()); }
 
 template <typename Status>
@@ -48,7 +48,7 @@ template <typename Status>
 bool warn_on_error(Status status, const char* call, const char* file, int line) noexcept {
   if (succeeded(status)) return true;
   mark_reported(status);
-  // One fprintf and no std::string: lines from two threads do not mix, and nothing can throw.
+  // One fprintf keeps lines from two threads apart. Without std::string, nothing can throw.
   std::fprintf(stderr, "%s:%d: %s failed with %s (%d): %s\n", file, line, call, error_name(status),
                static_cast<int>(status), error_description(status));
   return false;

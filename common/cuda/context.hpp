@@ -8,14 +8,15 @@
 
 namespace hostside {
 
-/// Owns a private context, and with it the memory, modules and streams that are made in it.
+/// Owns a private context. The context owns the memory, modules and streams that are created in it.
 ///
-/// It is not made current: ScopedContext does that. Most code wants PrimaryContext instead, which
-/// shares one context with the runtime and with every other library in the process.
+/// This class does not make the context current. Use ScopedContext for that. Most code should use
+/// PrimaryContext instead, which shares one context with the runtime and with every other library
+/// in the process.
 class Context {
  public:
   /// Initialises the driver and creates a context on device number `ordinal`, with `CU_CTX_` flags.
-  /// The calling thread's context stack is left as it was.
+  /// The calling thread's context stack does not change.
   /// @throws CudaError
   explicit Context(int ordinal, unsigned flags = 0) {
     HOSTSIDE_CHECK(cuInit(0));
@@ -25,7 +26,8 @@ class Context {
 #else
     HOSTSIDE_CHECK(cuCtxCreate(&context_, flags, device_));
 #endif
-    // Creating has pushed it. A throw from here would skip the destructor and leak the context.
+    // cuCtxCreate pushed the context. An exception here would skip the destructor and leak the
+    // context.
     HOSTSIDE_WARN(cuCtxPopCurrent(nullptr));
   }
 
@@ -42,12 +44,12 @@ class Context {
     return *this;
   }
 
-  /// By now no thread may be using the context, or have it on its stack.
+  /// When this runs, no thread may be using the context or have it on its stack.
   ~Context() {
     if (context_ != nullptr) HOSTSIDE_WARN(cuCtxDestroy(context_));
   }
 
-  /// Null once this has been moved from.
+  /// Null after this object has been moved from.
   [[nodiscard]] CUcontext get() const noexcept { return context_; }
 
   [[nodiscard]] CUdevice device() const noexcept { return device_; }

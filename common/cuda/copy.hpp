@@ -1,8 +1,8 @@
 #pragma once
 
 /// @file
-/// Copies and fills that are queued in a stream. They take anything with `data()` and `size()`:
-/// this library's buffers, a `std::vector`, or a `std::span` of a part of one.
+/// Copies and memsets that are queued in a stream. They accept any object with `data()` and
+/// `size()`: this library's buffers, a `std::vector`, or a `std::span` of a part of one.
 
 #include <cuda_runtime_api.h>
 
@@ -20,7 +20,7 @@ namespace detail {
 template <typename Array>
 using ElementOf = std::remove_pointer_t<decltype(std::declval<Array&>().data())>;
 
-/// A temporary that owns its elements would free them before the queued work runs.
+/// A temporary object that owns its elements would free them before the queued work runs.
 template <typename Array>
 concept LastingArray =
     std::is_trivially_copyable_v<ElementOf<Array>> &&
@@ -28,10 +28,9 @@ concept LastingArray =
 
 }  // namespace detail
 
-/// Queues a copy of all of `from` to the start of `to`, in any direction. Host memory must stay,
-/// and must not be used, until the stream has passed the copy. If it is not pinned, the host may
-/// wait.
-/// @throws CudaError if CUDA refuses, or std::length_error if `to` is too short.
+/// Queues a copy of all of `from` to the start of `to`, in any direction. Do not free or use the
+/// host memory until the copy has run. If the host memory is not pinned, this call may wait.
+/// @throws CudaError if a CUDA call fails, or std::length_error if `to` is too short.
 template <detail::LastingArray To, detail::LastingArray From>
   requires std::is_same_v<detail::ElementOf<To>, std::remove_const_t<detail::ElementOf<From>>>
 void copy_async(To&& to, From&& from, StreamRef stream) {
@@ -41,7 +40,7 @@ void copy_async(To&& to, From&& from, StreamRef stream) {
                                  cudaMemcpyDefault, stream));
 }
 
-/// Queues a fill that sets every byte of an array in device memory to zero.
+/// Queues a memset that sets every byte of an array in device memory to zero.
 /// @throws CudaError
 template <detail::LastingArray To>
   requires(!std::is_const_v<detail::ElementOf<To>>)

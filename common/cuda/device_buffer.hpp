@@ -15,17 +15,17 @@
 
 namespace hostside {
 
-/// Owns an array in device memory, in the context that was current when it was made.
+/// Owns an array in device memory, in the context that was current when it was created.
 ///
 ///     hostside::DeviceBuffer<float> values(host_values);
 ///     scale<<<blocks, threads>>>(values.data(), values.size());
 ///     const std::vector<float> result = values.download();
 ///
-/// Its copies go through the default stream and are complete when they return. Work in a
-/// non-blocking stream is not ordered with them: wait for that yourself.
+/// Its copy functions use the default stream, and the copy is complete when they return. They do
+/// not wait for work in a non-blocking stream. You must wait for that work yourself.
 ///
-/// Freeing may wait for the whole device, so destroy a buffer only after its last use has ended,
-/// and never while a kernel is waiting for the host.
+/// Destroy a buffer only after its last use has ended. Freeing may wait for the whole device, so
+/// never destroy a buffer while a kernel is waiting for the host.
 template <typename T>
 class DeviceBuffer {
   static_assert(std::is_trivially_copyable_v<T>, "CUDA copies bytes, and runs no constructor");
@@ -34,14 +34,16 @@ class DeviceBuffer {
   DeviceBuffer() = default;
 
   /// The elements are not initialised. A size of zero allocates nothing.
-  /// @throws CudaError if CUDA refuses, or std::length_error if the size in bytes would overflow.
+  /// @throws CudaError if a CUDA call fails, or std::length_error if the size in bytes would
+  /// overflow.
   explicit DeviceBuffer(std::size_t size) : size_(size) {
     if (size > SIZE_MAX / sizeof(T)) throw std::length_error("DeviceBuffer: too many elements");
     if (size > 0) HOSTSIDE_CHECK(cudaMalloc(reinterpret_cast<void**>(&data_), bytes()));
   }
 
   /// Starts as a copy of `values`.
-  // Delegating makes the object whole first, so the destructor runs if the upload throws.
+  // The object is complete after the other constructor, so the destructor runs if the upload
+  // throws.
   explicit DeviceBuffer(std::span<const T> values) : DeviceBuffer(values.size()) { upload(values); }
 
   DeviceBuffer(const DeviceBuffer&) = delete;
@@ -68,17 +70,17 @@ class DeviceBuffer {
   }
 
   /// Overwrites the first `values.size()` elements.
-  /// @throws std::length_error if they do not fit.
+  /// @throws std::length_error if the values do not fit.
   void upload(std::span<const T> values) {
     if (values.size() > size_) throw std::length_error("DeviceBuffer: the upload does not fit");
     if (values.empty()) return;
     HOSTSIDE_CHECK(cudaMemcpy(data_, values.data(), values.size_bytes(), cudaMemcpyHostToDevice));
-    // From pageable memory, cudaMemcpy may return while the data is still on its way.
+    // From pageable memory, cudaMemcpy may return before the data has reached the device.
     HOSTSIDE_CHECK(cudaStreamSynchronize(nullptr));
   }
 
   /// Fills `values` from the first `values.size()` elements.
-  /// @throws std::length_error if the buffer has fewer.
+  /// @throws std::length_error if the buffer has fewer elements.
   void download(std::span<T> values) const {
     if (values.size() > size_) throw std::length_error("DeviceBuffer: the download is too long");
     if (values.empty()) return;
@@ -92,17 +94,17 @@ class DeviceBuffer {
     return values;
   }
 
-  /// For kernels and runtime calls; the host must not dereference it. Null if empty.
+  /// The address for kernels and runtime calls. Host code must not dereference it. Null if empty.
   [[nodiscard]] T* data() noexcept { return data_; }
   /// @copydoc data()
   [[nodiscard]] const T* data() const noexcept { return data_; }
 
-  /// data(), as the driver API takes it.
+  /// The same address as data(), in the driver API's type.
   [[nodiscard]] CUdeviceptr address() const noexcept {
     return reinterpret_cast<CUdeviceptr>(data_);
   }
 
-  /// In elements.
+  /// The number of elements.
   [[nodiscard]] std::size_t size() const noexcept { return size_; }
   [[nodiscard]] std::size_t bytes() const noexcept { return size_ * sizeof(T); }
   [[nodiscard]] bool empty() const noexcept { return size_ == 0; }

@@ -1,7 +1,7 @@
 #pragma once
 
 /// @file
-/// Names for CUDA's status codes, and the exception that carries one.
+/// Names for CUDA's status codes, and an exception that holds such a code.
 
 #include <cuda.h>
 #include <cuda_runtime_api.h>
@@ -11,27 +11,29 @@
 
 namespace hostside {
 
-/// Such as "CUDA_ERROR_OUT_OF_MEMORY". Never null, even for a code that the driver does not know.
+/// The name, such as "CUDA_ERROR_OUT_OF_MEMORY". Never null, even for a code that the driver does
+/// not know.
 inline const char* error_name(CUresult status) noexcept {
   const char* name = nullptr;
   return cuGetErrorName(status, &name) == CUDA_SUCCESS ? name : "unknown error code";
 }
 
-/// Such as "cudaErrorMemoryAllocation". Never null.
+/// The name, such as "cudaErrorMemoryAllocation". Never null.
 inline const char* error_name(cudaError_t status) noexcept { return cudaGetErrorName(status); }
 
-/// Such as "out of memory". Never null, even for a code that the driver does not know.
+/// The description, such as "out of memory". Never null, even for a code that the driver does not
+/// know.
 inline const char* error_description(CUresult status) noexcept {
   const char* description = nullptr;
   return cuGetErrorString(status, &description) == CUDA_SUCCESS ? description : "no description";
 }
 
-/// Such as "out of memory". Never null.
+/// The description, such as "out of memory". Never null.
 inline const char* error_description(cudaError_t status) noexcept {
   return cudaGetErrorString(status);
 }
 
-/// A failed call of either API. `what()` reads like this:
+/// A failed call of either API. `what()` returns a text like this:
 ///
 ///     app.cpp:12: cuInit(1) failed with CUDA_ERROR_INVALID_VALUE (1): invalid argument
 class CudaError : public std::runtime_error {
@@ -44,10 +46,10 @@ class CudaError : public std::runtime_error {
   CudaError(cudaError_t status, const char* call, const char* file, int line)
       : std::runtime_error(describe(status, call, file, line)), code_(status), api_(Api::runtime) {}
 
-  /// The value of the `CUresult` or `cudaError_t`; api() says which.
+  /// The value of the `CUresult` or `cudaError_t`. api() says which type it is.
   [[nodiscard]] int code() const noexcept { return code_; }
 
-  /// The two APIs give most errors the same number, but not all.
+  /// The two APIs give most errors the same number, but some numbers differ.
   [[nodiscard]] Api api() const noexcept { return api_; }
 
  private:

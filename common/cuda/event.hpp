@@ -8,28 +8,29 @@
 
 namespace hostside {
 
-/// Owns an event: a mark in a stream, for which the host or another stream can wait.
+/// Owns an event, which is a marker in a stream. The host or another stream can wait until the
+/// stream reaches the event.
 ///
 ///     hostside::Event uploaded;
 ///     uploaded.record(copies.get());
 ///     kernels.wait(uploaded);
 ///
-/// Each wait is for the latest record() before it. An event that was never recorded counts as
-/// complete. It must not outlive the context in which it was made.
+/// Each wait uses the most recent record() before the wait. An event that was never recorded counts
+/// as complete. Destroy this object before the context in which it was created.
 class Event {
  public:
-  /// An event that orders work and keeps no time, which is the cheapest kind.
+  /// An event with timing disabled. It can order work, and is the fastest kind of event.
   /// @throws CudaError
   Event() : Event(cudaEventDisableTiming) {}
 
-  /// `flags` are those of cudaEventCreateWithFlags. `cudaEventDefault` keeps the time.
+  /// `flags` are those of cudaEventCreateWithFlags. `cudaEventDefault` enables timing.
   /// @throws CudaError
   explicit Event(unsigned flags) { HOSTSIDE_CHECK(cudaEventCreateWithFlags(&event_, flags)); }
 
   Event(const Event&) = delete;
   Event& operator=(const Event&) = delete;
 
-  /// Leaves `other` empty, fit only to be assigned to or destroyed.
+  /// Leaves `other` empty. You may then only assign to `other`, or destroy it.
   Event(Event&& other) noexcept { swap(other); }
 
   /// Destroys the old event, and leaves `other` empty.
@@ -38,18 +39,19 @@ class Event {
     return *this;
   }
 
-  /// Does not wait. A stream that was told to wait for the event still does.
+  /// Does not wait. A stream that already waits for the event continues to wait.
   ~Event() {
     if (event_ != nullptr) HOSTSIDE_WARN(cudaEventDestroy(event_));
   }
 
-  /// Moves the mark to the end of what is in `stream` now. Both must be of one context.
+  /// Records the event after all work that is now in `stream`. The event and the stream must belong
+  /// to the same context.
   void record(cudaStream_t stream) { HOSTSIDE_CHECK(cudaEventRecord(event_, stream)); }
 
-  /// Waits until the stream has reached the mark.
+  /// Waits until the stream has reached the event.
   void synchronize() const { HOSTSIDE_CHECK(cudaEventSynchronize(event_)); }
 
-  /// Whether the stream has reached the mark. Never waits.
+  /// Whether the stream has reached the event. Never waits.
   /// @throws CudaError if work has failed, so that a polling loop ends.
   [[nodiscard]] bool ready() const {
     const cudaError_t status = cudaEventQuery(event_);
@@ -58,8 +60,8 @@ class Event {
     return true;
   }
 
-  /// Waits for both events, and gives the device's time from `start` to this one.
-  /// @throws CudaError unless both keep the time and have been recorded.
+  /// Waits for both events, and returns the time on the device from `start` to this event.
+  /// @throws CudaError unless both events have timing enabled and have been recorded.
   [[nodiscard]] float milliseconds_since(const Event& start) const {
     start.synchronize();
     synchronize();
@@ -68,7 +70,7 @@ class Event {
     return milliseconds;
   }
 
-  /// Also a `CUevent`. Null if empty.
+  /// The handle is also a `CUevent`. Null if empty.
   [[nodiscard]] cudaEvent_t get() const noexcept { return event_; }
 
   void swap(Event& other) noexcept { std::swap(event_, other.event_); }

@@ -10,20 +10,22 @@
 
 namespace hostside {
 
-/// A value that work already queued in a stream will leave in pinned host memory.
+/// A value that queued work in a stream will write to pinned host memory.
 ///
 ///     count<<<blocks, threads, 0, stream.get()>>>(input, slot.device_data());
 ///     const hostside::Future<int> matches(slot.data(), stream.get());
 ///     tidy<<<blocks, threads, 0, stream.get()>>>(input);
 ///     return matches.get();  // Waits for count, and not for tidy.
 ///
-/// It borrows the memory, because freeing pinned memory would wait for the whole device. Like the
-/// future of `std::async`, it waits in its destructor, so the memory is free for reuse afterwards.
+/// A Future does not own the memory, because freeing pinned memory would wait for the whole device.
+/// Its destructor waits for the value, like the future of `std::async`. After that, you may use the
+/// memory again.
 template <typename T>
 class Future {
  public:
-  /// `*slot` holds the value once all that is in `stream` now has run. It must outlive the future.
-  /// @throws CudaError if CUDA refuses, or std::invalid_argument if `slot` is null.
+  /// `*slot` must hold the value after all work that is now in `stream` has run. The memory must
+  /// exist for as long as the future does.
+  /// @throws CudaError if a CUDA call fails, or std::invalid_argument if `slot` is null.
   Future(const T* slot, cudaStream_t stream) : slot_(slot) {
     if (slot == nullptr) throw std::invalid_argument("Future: the slot is null");
     written_.record(stream);
@@ -46,24 +48,26 @@ class Future {
     if (valid()) HOSTSIDE_WARN(cudaEventSynchronize(written_.get()));
   }
 
-  /// False once it has been moved from. ready(), wait() and get() then throw std::logic_error.
+  /// False after this object has been moved from. ready(), wait() and get() then throw
+  /// std::logic_error.
   [[nodiscard]] bool valid() const noexcept { return slot_ != nullptr; }
 
   /// Whether get() would return at once. Never waits.
   /// @throws CudaError if work has failed.
   [[nodiscard]] bool ready() const { return event().ready(); }
 
-  /// Waits for the value, and for nothing that was queued after it.
+  /// Waits for the value. Does not wait for work that was queued later.
   /// @throws CudaError if work has failed.
   void wait() const { event().synchronize(); }
 
-  /// Waits as wait() does, and gives the value. It may be called again.
+  /// Waits as wait() does, and returns the value. You may call it more than once.
   [[nodiscard]] T get() const {
     wait();
     return *slot_;
   }
 
-  /// For Stream::wait, so that another stream can go on from the value without the host.
+  /// Pass this to Stream::wait. Another stream can then wait for the value, while the host
+  /// continues.
   [[nodiscard]] const Event& event() const {
     if (!valid()) throw std::logic_error("Future: it has been moved from");
     return written_;

@@ -8,8 +8,8 @@
 ///     }));
 ///     frame.launch(stream.get());
 ///
-/// A graph holds addresses and owns no memory. CUDA does not guard graphs, so only one thread at a
-/// time may use one of these objects, even through a const member.
+/// A graph stores addresses, but does not own the memory. CUDA's graphs are not thread-safe. So
+/// only one thread at a time may use one of these objects, even through a const member.
 
 #include <cuda_runtime_api.h>
 
@@ -26,13 +26,14 @@ class Graph {
  public:
   Graph() = default;
 
-  /// Takes over `graph`, such as one that was built node by node.
+  /// Takes ownership of `graph`, such as a graph that you built node by node.
   explicit Graph(cudaGraph_t graph) noexcept : graph_(graph) {}
 
-  /// Calls `queue_work`, and records what it puts in `stream`, and in streams that fork from it and
-  /// join it again. None of that runs. The capture is ended whatever happens.
+  /// Calls `queue_work`, and records the work that it queues in `stream`. Also records the work in
+  /// streams that fork from `stream` and join it again. None of this work runs. The capture is
+  /// always ended, even after an exception.
   ///
-  /// The default mode leaves other threads free to allocate and to wait for their own streams.
+  /// In the default mode, other threads may still allocate memory and wait for their own streams.
   /// @throws CudaError if the capture fails, or whatever `queue_work` throws.
   template <std::invocable QueueWork>
   [[nodiscard]] static Graph capture(
@@ -43,7 +44,7 @@ class Graph {
     try {
       std::forward<QueueWork>(queue_work)();
     } catch (...) {
-      // A spoiled capture ends with an error of its own, which would only hide the cause.
+      // Ending an invalid capture gives a second error. Reporting that one would hide the cause.
       const cudaError_t status = cudaStreamEndCapture(stream, &graph);
       if (status == cudaSuccess) {
         HOSTSIDE_WARN(cudaGraphDestroy(graph));
@@ -72,7 +73,7 @@ class Graph {
     if (graph_ != nullptr) HOSTSIDE_WARN(cudaGraphDestroy(graph_));
   }
 
-  /// Fewer than you queued means that some work escaped the capture.
+  /// If there are fewer nodes than you queued, some work was not captured.
   /// @throws CudaError if empty.
   [[nodiscard]] std::size_t node_count() const {
     std::size_t count = 0;
@@ -80,7 +81,7 @@ class Graph {
     return count;
   }
 
-  /// Also a `CUgraph`. Null if empty.
+  /// The handle is also a `CUgraph`. Null if empty.
   [[nodiscard]] cudaGraph_t get() const noexcept { return graph_; }
 
   void swap(Graph& other) noexcept { std::swap(graph_, other.graph_); }
@@ -89,12 +90,14 @@ class Graph {
   cudaGraph_t graph_ = nullptr;
 };
 
-/// Owns a graph that is ready to launch. It must not outlive the context in which it was made.
+/// Owns a graph that is ready to launch. Destroy this object before the context in which it was
+/// created.
 class ExecutableGraph {
  public:
   ExecutableGraph() = default;
 
-  /// Instantiates `graph`, which is slow. This is a copy: `graph` may then change, or end.
+  /// Instantiates `graph`, which is slow. This object has its own copy, so you may then change or
+  /// destroy `graph`.
   /// @throws CudaError
   explicit ExecutableGraph(const Graph& graph) {
     HOSTSIDE_CHECK(cudaGraphInstantiate(&executable_, graph.get(), 0));
@@ -117,13 +120,14 @@ class ExecutableGraph {
     if (executable_ != nullptr) HOSTSIDE_WARN(cudaGraphExecDestroy(executable_));
   }
 
-  /// Queues all of the work in `stream`. Launches of one executable graph run one after another,
-  /// even in different streams.
+  /// Queues all work of the graph in `stream`. Launches of one executable graph run one after
+  /// another, even in different streams.
   /// @throws CudaError
   void launch(cudaStream_t stream) const { HOSTSIDE_CHECK(cudaGraphLaunch(executable_, stream)); }
 
-  /// Takes `graph`'s values for later launches, without instantiating. Gives false, and leaves no
-  /// last error, if this is empty or CUDA refuses, as it does a graph of another shape.
+  /// Uses the parameters of `graph` for later launches, without instantiating. Returns false, and
+  /// leaves no last error, if this object is empty or CUDA refuses the update. CUDA refuses a graph
+  /// with different nodes or edges.
   /// @throws CudaError for any other failure.
   [[nodiscard]] bool try_update(const Graph& graph) {
     if (executable_ == nullptr) return false;
@@ -137,13 +141,14 @@ class ExecutableGraph {
     return true;
   }
 
-  /// Makes later launches run `graph`: by an update if CUDA allows it, else by instantiating.
+  /// Makes later launches run `graph`. Uses an update if CUDA allows it, and otherwise instantiates
+  /// `graph`.
   /// @throws CudaError
   void assign(const Graph& graph) {
     if (!try_update(graph)) *this = ExecutableGraph(graph);
   }
 
-  /// Also a `CUgraphExec`. Null if empty.
+  /// The handle is also a `CUgraphExec`. Null if empty.
   [[nodiscard]] cudaGraphExec_t get() const noexcept { return executable_; }
 
   void swap(ExecutableGraph& other) noexcept { std::swap(executable_, other.executable_); }

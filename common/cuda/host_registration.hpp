@@ -11,16 +11,18 @@
 
 namespace hostside {
 
-/// Keeps host memory that someone else owns pinned and mapped, for as long as this object lives.
+/// Pins and maps host memory that other code owns. The memory stays pinned until this object is
+/// destroyed.
 ///
 ///     std::vector<float> samples = read_samples();
 ///     const hostside::HostRegistration<float> pinned(samples);
 ///     scale<<<blocks, threads>>>(pinned.device_data(), pinned.size());
 ///     HOSTSIDE_CHECK(cudaDeviceSynchronize());
 ///
-/// Declare it after the memory's owner, so that it ends first, and do not let that memory move: a
-/// vector must not grow. Wait for all work that uses the memory before the registration ends.
-/// Ending it may wait for the whole device, so never do that while a kernel waits for the host.
+/// Declare the registration after the owner of the memory, so that it is destroyed first. The
+/// memory must not move, so a vector must not grow. Before you destroy the registration, wait for
+/// all work that uses the memory. The destructor may wait for the whole device, so it must never
+/// run while a kernel waits for the host.
 template <typename T>
 class HostRegistration {
   static_assert(std::is_trivially_copyable_v<T>, "CUDA copies bytes, and runs no constructor");
@@ -30,12 +32,13 @@ class HostRegistration {
   HostRegistration() = default;
 
   /// An empty range registers nothing.
-  /// @throws CudaError if CUDA refuses, as it does for a range that is already registered.
+  /// @throws CudaError if the CUDA call fails, for example because the range is already registered.
   explicit HostRegistration(std::span<T> memory) : HostRegistration() {
     if (memory.empty()) return;
     HOSTSIDE_CHECK(cudaHostRegister(memory.data(), memory.size_bytes(),
                                     cudaHostRegisterMapped | cudaHostRegisterPortable));
-    // Delegating made the object whole, so from here the destructor runs if anything throws.
+    // The object is complete after the other constructor, so the destructor runs if anything
+    // throws.
     memory_ = memory;
     HOSTSIDE_CHECK(cudaHostGetDevicePointer(reinterpret_cast<void**>(&device_data_), data(), 0));
   }
@@ -56,13 +59,13 @@ class HostRegistration {
     if (!empty()) HOSTSIDE_WARN(cudaHostUnregister(data()));
   }
 
-  /// The host's address, which is also the one to give a copy. Null if empty.
+  /// The address for host code and for copies. Null if empty.
   [[nodiscard]] T* data() const noexcept { return memory_.data(); }
 
   /// The address to give a kernel. On some systems it differs from data(). Null if empty.
   [[nodiscard]] T* device_data() const noexcept { return device_data_; }
 
-  /// In elements.
+  /// The number of elements.
   [[nodiscard]] std::size_t size() const noexcept { return memory_.size(); }
   [[nodiscard]] std::size_t bytes() const noexcept { return memory_.size_bytes(); }
   [[nodiscard]] bool empty() const noexcept { return memory_.empty(); }

@@ -17,11 +17,11 @@ namespace hostside {
 ///     const hostside::Module module(ptx);
 ///     const CUfunction scale = module.function("scale");
 ///
-/// Its functions and variables die with it, so wait for their launches before it ends. It must not
-/// outlive its context. Loading and unloading may wait for the device.
+/// Destroying the module also destroys its functions and variables, so wait for their launches
+/// first. Destroy the module before its context. Loading and unloading may wait for the device.
 class Module {
  public:
-  /// Where a `__device__` or `__constant__` variable lies.
+  /// The address and size of a `__device__` or `__constant__` variable.
   struct Variable {
     CUdeviceptr address = 0;
     std::size_t bytes = 0;
@@ -29,9 +29,9 @@ class Module {
 
   Module() = default;
 
-  /// Loads PTX text, a cubin or a fat binary into the current context. The text needs no closing
-  /// zero byte, and `image` is not used after the call.
-  /// @throws CudaError with a message that includes what the driver's PTX compiler had to say.
+  /// Loads PTX text, a cubin or a fat binary into the current context. The text needs no zero byte
+  /// at its end, and `image` is not used after the call.
+  /// @throws CudaError with a message that includes the log of the driver's PTX compiler.
   explicit Module(std::string_view image) {
     HOSTSIDE_CHECK(cuCtxGetCurrent(&context_));
     const std::string terminated(image);
@@ -62,7 +62,8 @@ class Module {
     HOSTSIDE_WARN(cuCtxPopCurrent(nullptr));
   }
 
-  /// `name` is the one in the compiled code: mangled, unless the kernel is `extern "C"`.
+  /// `name` is the name in the compiled code. That name is mangled, unless the kernel is
+  /// `extern "C"`.
   /// @throws CudaError if there is no such kernel.
   [[nodiscard]] CUfunction function(const std::string& name) const {
     CUfunction found = nullptr;
@@ -88,7 +89,7 @@ class Module {
   }
 
  private:
-  /// HOSTSIDE_CHECK would show the call's source text, where the reader needs the name or the log.
+  /// HOSTSIDE_CHECK would show the call's source text, but the user needs the name or the log.
   static void check(CUresult status, std::string call, const std::string& detail) {
     if (status == CUDA_SUCCESS) return;
     if (!detail.empty()) call += " [" + detail + "]";

@@ -12,17 +12,19 @@
 
 namespace hostside {
 
-/// Owns an array in pinned host memory: the source or target of an asynchronous copy, or, through
-/// device_data(), mapped memory that a kernel uses in place. It converts to `std::span`.
+/// Owns an array in pinned host memory. Use it as the source or destination of an asynchronous
+/// copy. A kernel can also use it directly, as mapped memory, through device_data(). The buffer
+/// converts to `std::span`.
 ///
 ///     hostside::PinnedBuffer<int> result(1);
 ///     count<<<blocks, threads>>>(input, result.device_data());
 ///     HOSTSIDE_CHECK(cudaDeviceSynchronize());
 ///     return result[0];
 ///
-/// The device touches it when queued work runs, not when that work is queued, and the buffer waits
-/// for nothing on your behalf. Freeing may wait for the whole device, so never destroy one while a
-/// kernel is waiting for the host. It must not outlive the context in which it was made.
+/// The device uses the memory when the queued work runs, which is later than the call that queued
+/// it. The buffer does not wait for that work, so you must wait. Freeing may wait for the whole
+/// device, so never destroy a buffer while a kernel is waiting for the host. Destroy this object
+/// before the context in which it was created.
 template <typename T>
 class PinnedBuffer {
   static_assert(std::is_trivially_copyable_v<T>, "CUDA copies bytes, and runs no constructor");
@@ -31,7 +33,8 @@ class PinnedBuffer {
   PinnedBuffer() = default;
 
   /// The elements are not initialised. A size of zero allocates nothing.
-  /// @throws CudaError if CUDA refuses, or std::length_error if the size in bytes would overflow.
+  /// @throws CudaError if a CUDA call fails, or std::length_error if the size in bytes would
+  /// overflow.
   explicit PinnedBuffer(std::size_t size) : size_(size) {
     if (size > SIZE_MAX / sizeof(T)) throw std::length_error("PinnedBuffer: too many elements");
     if (size == 0) return;
@@ -55,13 +58,14 @@ class PinnedBuffer {
     if (data_ != nullptr) HOSTSIDE_WARN(cudaFreeHost(data_));
   }
 
-  /// The host's address. Null if empty.
+  /// The address for host code. Null if empty.
   [[nodiscard]] T* data() noexcept { return data_; }
   /// @copydoc data()
   [[nodiscard]] const T* data() const noexcept { return data_; }
 
-  /// The address to give a kernel. With unified addressing, which every 64-bit CUDA platform has,
-  /// memory from cudaHostAlloc has one address on both sides, so this makes no CUDA call.
+  /// The address to give a kernel. Every 64-bit CUDA platform has unified addressing, so memory
+  /// from cudaHostAlloc has the same address on the host and the device. This function therefore
+  /// makes no CUDA call.
   [[nodiscard]] T* device_data() noexcept { return data_; }
   /// @copydoc device_data()
   [[nodiscard]] const T* device_data() const noexcept { return data_; }
@@ -74,7 +78,7 @@ class PinnedBuffer {
   [[nodiscard]] const T* begin() const noexcept { return data_; }
   [[nodiscard]] const T* end() const noexcept { return data_ + size_; }
 
-  /// In elements.
+  /// The number of elements.
   [[nodiscard]] std::size_t size() const noexcept { return size_; }
   [[nodiscard]] std::size_t bytes() const noexcept { return size_ * sizeof(T); }
   [[nodiscard]] bool empty() const noexcept { return size_ == 0; }

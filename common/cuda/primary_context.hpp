@@ -8,17 +8,18 @@
 
 namespace hostside {
 
-/// One hold on a device's primary context, the context that the runtime uses. The context and all
-/// that is in it last while anyone in the process holds it.
+/// Owns one reference to a device's primary context, which is the context that the runtime uses.
+/// The context and everything in it exist while any code in the process holds a reference.
 ///
-/// It is not made current: ScopedContext does that, on any number of threads at once.
+/// This class does not make the context current. Use ScopedContext for that, on as many threads as
+/// you need.
 ///
 ///     const PrimaryContext primary(0);
 ///     const ScopedContext scope(primary.get());
 class PrimaryContext {
  public:
   /// Initialises the driver and retains the primary context of device number `ordinal`. The calling
-  /// thread's context stack is left as it was.
+  /// thread's context stack does not change.
   /// @throws CudaError
   explicit PrimaryContext(int ordinal) {
     HOSTSIDE_CHECK(cuInit(0));
@@ -39,12 +40,12 @@ class PrimaryContext {
     return *this;
   }
 
-  /// Frees nothing while others hold the context, so release what you made in it first.
+  /// Frees nothing if other code still holds a reference. So free your own resources first.
   ~PrimaryContext() {
     if (context_ != nullptr) HOSTSIDE_WARN(cuDevicePrimaryCtxRelease(device_));
   }
 
-  /// Null once this has been moved from.
+  /// Null after this object has been moved from.
   [[nodiscard]] CUcontext get() const noexcept { return context_; }
 
   [[nodiscard]] CUdevice device() const noexcept { return device_; }

@@ -6,17 +6,21 @@
 
 namespace hostside {
 
-/// Makes a context current on this thread until the end of the scope, however the scope is left.
-/// Driver and runtime calls both go to it. It does not own the context, which must outlive it.
+/// Makes a context current on this thread until the scope ends, even if it ends with an exception.
+/// Both driver and runtime calls use that context. The guard does not own the context, so the
+/// context must exist for as long as the guard does.
 ///
 ///     const ScopedContext scope(primary.get());
 ///     HOSTSIDE_CHECK(cuMemAlloc(&address, bytes));
 ///
-/// It cannot even be moved: its pop must happen on the thread that pushed, and in reverse order.
+/// A guard cannot be copied or moved. The thread that pushed a context must also pop it, and pops
+/// must happen in the reverse order of the pushes.
 class ScopedContext {
  public:
-  /// An unnamed guard would end at its own semicolon, so discarding one draws a warning.
-  /// @throws CudaError with the stack unchanged, as for a null context.
+  /// A guard with no name would be destroyed at the end of its statement, so the compiler warns
+  /// about it.
+  /// @throws CudaError if the push fails, for example for a null context. The stack is then
+  /// unchanged.
   [[nodiscard]] explicit ScopedContext(CUcontext context) {
     HOSTSIDE_CHECK(cuCtxPushCurrent(context));
   }

@@ -9,7 +9,8 @@
 
 namespace hostside {
 
-/// Owns a stream, in the context that was current when it was made, which it must not outlive.
+/// Owns a stream, in the context that was current when it was created. Destroy the stream before
+/// that context.
 ///
 ///     const hostside::Stream stream;
 ///     scale<<<blocks, threads, 0, stream.get()>>>(values.data(), values.size());
@@ -18,11 +19,12 @@ namespace hostside {
 /// Its destructor does not wait: queued work still runs, and still needs its memory.
 class Stream {
  public:
-  /// A non-blocking stream, which has no order with the legacy default stream.
+  /// A non-blocking stream, which does not synchronise with the legacy default stream.
   /// @throws CudaError
   Stream() : Stream(cudaStreamNonBlocking) {}
 
-  /// `cudaStreamDefault` makes a blocking stream. A lower `priority` is more urgent.
+  /// `cudaStreamDefault` makes a blocking stream. A lower `priority` number means a higher
+  /// priority.
   /// @throws CudaError
   explicit Stream(unsigned flags, int priority = 0) {
     HOSTSIDE_CHECK(cudaStreamCreateWithPriority(&stream_, flags, priority));
@@ -31,7 +33,7 @@ class Stream {
   Stream(const Stream&) = delete;
   Stream& operator=(const Stream&) = delete;
 
-  /// Leaves `other` empty, fit only to be assigned to or destroyed.
+  /// Leaves `other` empty. You may then only assign to `other`, or destroy it.
   Stream(Stream&& other) noexcept { swap(other); }
 
   /// Destroys the old stream, and leaves `other` empty.
@@ -44,10 +46,10 @@ class Stream {
     if (stream_ != nullptr) HOSTSIDE_WARN(cudaStreamDestroy(stream_));
   }
 
-  /// Makes the host wait for all that has been queued.
+  /// Makes the host wait for all queued work.
   void synchronize() const { HOSTSIDE_CHECK(cudaStreamSynchronize(stream_)); }
 
-  /// Whether all that has been queued is done. Never waits.
+  /// Whether all queued work is done. Never waits.
   /// @throws CudaError if work has failed, so that a polling loop ends.
   [[nodiscard]] bool ready() const {
     const cudaError_t status = cudaStreamQuery(stream_);
@@ -56,12 +58,14 @@ class Stream {
     return true;
   }
 
-  /// Makes work queued from now on wait for `event`, as last recorded. The host does not wait.
+  /// Makes all later work in this stream wait for the most recent record of `event`. The host does
+  /// not wait.
   void wait(const Event& event) const {
     HOSTSIDE_CHECK(cudaStreamWaitEvent(stream_, event.get(), 0));
   }
 
-  /// Also a `CUstream`. Null if empty, which CUDA would take for the default stream.
+  /// The handle is also a `CUstream`. Null if empty. Take care: CUDA treats null as the default
+  /// stream.
   [[nodiscard]] cudaStream_t get() const noexcept { return stream_; }
 
   void swap(Stream& other) noexcept { std::swap(stream_, other.stream_); }

@@ -14,16 +14,17 @@
 
 namespace hostside {
 
-/// Owns an array in device memory that is allocated and freed in a stream's order. The host waits
-/// for neither, so the buffer may be destroyed as soon as its last use has been queued.
+/// Owns an array in device memory that is allocated and freed in a stream's order. The host does
+/// not wait for the allocation or the free. So you may destroy the buffer as soon as its last use
+/// has been queued.
 ///
 ///     hostside::StreamBuffer<float> scratch(samples.size(), stream);
 ///     hostside::copy_async(scratch, samples, stream);
 ///     scale<<<blocks, threads, 0, scratch.stream()>>>(scratch.data(), scratch.size());
 ///     hostside::copy_async(samples, scratch, stream);
 ///
-/// It must not outlive its stream. Work in another stream may use it only if events order that work
-/// after the allocation and before the free; move_to() does that for you.
+/// Destroy the buffer before its stream. Work in another stream may use the buffer only if events
+/// order that work after the allocation and before the free. move_to() does that for you.
 template <typename T>
 class StreamBuffer {
   static_assert(std::is_trivially_copyable_v<T>, "CUDA copies bytes, and runs no constructor");
@@ -32,7 +33,8 @@ class StreamBuffer {
   StreamBuffer() = default;
 
   /// The elements are not initialised. A size of zero allocates nothing.
-  /// @throws CudaError if CUDA refuses, or std::length_error if the size in bytes would overflow.
+  /// @throws CudaError if a CUDA call fails, or std::length_error if the size in bytes would
+  /// overflow.
   StreamBuffer(std::size_t size, StreamRef stream) : size_(size), stream_(stream) {
     if (size > SIZE_MAX / sizeof(T)) throw std::length_error("StreamBuffer: too many elements");
     if (size == 0) return;
@@ -56,9 +58,9 @@ class StreamBuffer {
     if (data_ != nullptr) HOSTSIDE_WARN(cudaFreeAsync(data_, stream_));
   }
 
-  /// Makes `stream` wait for all that is in the buffer's stream now, and gives the buffer to it.
-  /// The host does not wait. Both streams must be of the current context.
-  /// @throws CudaError if CUDA refuses. The buffer then keeps its stream.
+  /// Makes `stream` wait for all work that is now in the buffer's stream. The buffer then belongs
+  /// to `stream`. The host does not wait. Both streams must belong to the current context.
+  /// @throws CudaError if a CUDA call fails. The buffer then keeps its stream.
   void move_to(StreamRef stream) {
     if (data_ != nullptr) {
       Event last_use;
@@ -68,15 +70,15 @@ class StreamBuffer {
     stream_ = stream;
   }
 
-  /// The stream in which it will be freed.
+  /// The stream in which the buffer will be freed.
   [[nodiscard]] StreamRef stream() const noexcept { return stream_; }
 
-  /// For kernels and runtime calls; the host must not dereference it. Null if empty.
+  /// The address for kernels and runtime calls. Host code must not dereference it. Null if empty.
   [[nodiscard]] T* data() noexcept { return data_; }
   /// @copydoc data()
   [[nodiscard]] const T* data() const noexcept { return data_; }
 
-  /// In elements.
+  /// The number of elements.
   [[nodiscard]] std::size_t size() const noexcept { return size_; }
   [[nodiscard]] std::size_t bytes() const noexcept { return size_ * sizeof(T); }
   [[nodiscard]] bool empty() const noexcept { return size_ == 0; }

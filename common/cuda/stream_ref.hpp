@@ -8,7 +8,7 @@
 
 namespace hostside {
 
-/// Names a stream that someone else owns. Pass it by value.
+/// Refers to a stream that other code owns. Pass it by value.
 ///
 ///     void queue_step(hostside::StreamRef stream, int* state) {
 ///       step<<<blocks, threads, 0, stream>>>(state);
@@ -24,10 +24,10 @@ class StreamRef {
 
   StreamRef(int) = delete;
   StreamRef(std::nullptr_t) = delete;
-  /// A temporary stream would be destroyed before this is used.
+  /// A temporary stream would be destroyed before this reference is used.
   StreamRef(const Stream&&) = delete;
 
-  /// Also a `CUstream`.
+  /// The handle is also a `CUstream`.
   [[nodiscard]] cudaStream_t get() const noexcept { return stream_; }
   /// @copydoc get()
   operator cudaStream_t() const noexcept { return stream_; }
