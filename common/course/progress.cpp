@@ -52,7 +52,8 @@ void Progress::synchronise(const Entry* change, const HintCounts& new_counts) tr
     try {
       Json stored = Json::parse(read_file(file_));
       if (stored.at("version").get<int>() > progress_version) {
-        throw SetupError(file_.string() + " comes from a newer course, and is left alone.");
+        throw SetupError(file_.string() +
+                         " comes from a newer version of the course, and will not be changed.");
       }
       entries_ = entries_of(stored);
       hints_seen_ = stored.value("hints_seen", HintCounts{});
@@ -81,8 +82,8 @@ void Progress::set_aside() {
   }
   fs::rename(file_, aside);
   tell(
-      fmt::format("Your progress file was damaged, and is now {}.\n"
-                  "Your answers are untouched: ./course grade rebuilds it.",
+      fmt::format("Your progress file was damaged, and is now {}.\nYour answers are not affected. "
+                  "./course grade rebuilds the progress file.",
                   aside.string()));
 }
 

@@ -54,7 +54,7 @@ void build_targets(const Recipe& recipe, const Strings& targets, const std::stri
   const Outcome outcome = run_program(build_command(recipe, targets), {.on_output = follow});
   if (outcome.succeeded()) return;
   throw SetupError(fmt::format(
-      "{}\n\nCould not build {}. This is a fault in the course or its set-up, not in your answers.",
+      "{}\n\nCould not build {}. This is a bug in the course or its set-up, not in your answers.",
       build_errors(outcome.output), what));
 }
 

@@ -84,12 +84,11 @@ bool throws_cuda_error(const Action& action) {
 /// Rule `error-swallowed`. `cause` completes "did not throw hostside::CudaError ...".
 template <typename Action>
 void expect_cuda_error(const Action& action, const std::string& cause, const Where& at) {
-  expect(throws_cuda_error(action),
-         {.rule = "error-swallowed",
-          .message = "did not throw hostside::CudaError " + cause,
-          .why = "A caller that is not told of a failure goes on, and meets it later, far from its "
-                 "cause.",
-          .at = at});
+  expect(throws_cuda_error(action), {.rule = "error-swallowed",
+                                     .message = "did not throw hostside::CudaError " + cause,
+                                     .why = "If you do not report a failure, the caller continues. "
+                                            "It then gets an error later, far from the cause.",
+                                     .at = at});
 }
 
 }  // namespace hostside::grading

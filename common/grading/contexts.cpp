@@ -73,7 +73,7 @@ void expect_context_stack(const std::vector<CUcontext>& before, const Where& fal
   expect(after == before,
          {.rule = "context-stack-unbalanced",
           .message = after.size() == before.size()
-                         ? "left another context in the place of the caller's"
+                         ? "replaced the caller's context with another context"
                          : fmt::format("left the context stack {} deep; the caller had it {} deep",
                                        after.size(), before.size()),
           .why = "The caller's next CUDA call goes to whatever is on top of this thread's stack. "

@@ -21,8 +21,8 @@ inline Mistake throwing_destructor() {
   return {.rule = "destructor-throws",
           .message = "the destructor threw when this call failed",
           .why =
-              "A destructor also runs while another exception is on its way up. Throwing from "
-              "one ends the process, so it can only report the error.",
+              "A destructor may run because of another exception. If the destructor then throws, "
+              "the process ends. So a destructor may only report the error.",
           .at = failed};
 }
 

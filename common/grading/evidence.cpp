@@ -68,7 +68,7 @@ void reject_leak(const sim::Resource& resource, const std::string& when) {
        .message = fmt::format("{} from this {} was never released{}{}", describe_resource(resource),
                               resource.made_by, when.empty() ? "" : " ", when),
        .why = "CUDA keeps what you create until you release it or its context ends. A function "
-              "must release what it took on every path, also when it fails.",
+              "must release its resources on every path, even when it fails.",
        .at = resource});
 }
 
@@ -85,8 +85,8 @@ void expect_work_awaited() {
     reject(
         {.rule = "returned-before-done",
          .message = fmt::format("returned without waiting for {}", as_written(operation.made_by)),
-         .why = "The call only queues the work. Its results are not there until the host has "
-                "synchronised with it, however quick it usually is.",
+         .why = "The call only queues the work. The results are not ready until the host has "
+                "synchronised with the work, even if the work is usually fast.",
          .at = operation});
   }
   SUCCEED();

@@ -48,7 +48,7 @@ std::optional<Note> first_failed_call() {
   }
   reject({.rule = "cuda-left-unusable",
           .message = fmt::format("after your code ran, the grader's own call gave {}", error),
-          .why = "Your caller goes on using CUDA. Its context, its memory and its streams must "
+          .why = "Your caller continues to use CUDA. Its context, its memory and its streams must "
                  "still work when you return."});
 }
 

@@ -77,13 +77,13 @@ inline std::pair<const char*, const char*> why_it_waits(const sim::Call& call) {
   if (is_one_of(call, {"cudaMemcpyToSymbol", "cudaMemcpyToSymbolAsync", "cudaMemcpyFromSymbol",
                        "cudaMemcpyFromSymbolAsync"})) {
     return {"signal-behind-kernel",
-            "A symbol copy is a copy in the default stream. It queues behind a kernel in that "
-            "stream or in any blocking one, so the signal cannot reach the kernel that needs it."};
+            "A symbol copy is a copy in the default stream. It waits for a kernel in that stream "
+            "or in any blocking stream. So the signal cannot reach the kernel that needs it."};
   }
   if (cause == plain_copy || cause == pageable_copy || cause == fill) {
     return {"copy-behind-kernel",
-            "A copy that names no stream goes in the default stream, behind the very kernel that "
-            "is waiting for its data."};
+            "A copy that names no stream goes in the default stream. There it waits for the kernel "
+            "that is waiting for its data."};
   }
   if (is_one_of(call, {"cudaLaunchKernel", "cudaLaunchKernelExC", "cudaLaunchCooperativeKernel",
                        "cuLaunchKernel", "cuLaunchKernelEx", "cuLaunchCooperativeKernel"})) {
@@ -93,16 +93,16 @@ inline std::pair<const char*, const char*> why_it_waits(const sim::Call& call) {
   }
   if (cause == lazy_load || cause == eager_load || cause == unload) {
     return {"load-behind-kernel",
-            "Loading code may wait for the whole device. Another thread is no way out: it can "
-            "hold up the calls that would stop the kernel."};
+            "Loading code may wait for the whole device. Loading on another thread does not help, "
+            "because it can block the calls that would stop the kernel."};
   }
   if (cause == free) {
     return {"free-behind-kernel",
             "Freeing device or pinned memory waits for the whole device, even in an owner's "
-            "destructor. A kernel that stays must be told to stop first."};
+            "destructor. Tell a persistent kernel to stop first."};
   }
   return {"synchronise-with-live-kernel",
-          "Synchronising waits for a kernel to end, not to start or to finish a task. This one "
+          "Synchronising waits for a kernel to end, not to start or to finish a task. This kernel "
           "ends only when the host tells it to."};
 }
 
@@ -119,9 +119,9 @@ inline void expect_nothing_behind_kernel() {
       if (work.id <= kernel->id || work.kind == sim::Operation::Kind::marker) continue;
       expect(work.finished || simulator().could_overlap(kernel->id, work.id),
              {.rule = "queued-behind-kernel",
-              .message = fmt::format("this {} is queued behind a kernel that stays", work.made_by),
-              .why = "Work starts when all that is before it has ended. That includes its own "
-                     "stream, and between the default stream and a blocking one, the other too.",
+              .message = fmt::format("this {} is queued after a persistent kernel", work.made_by),
+              .why = "Work starts only when all earlier work in its stream has ended. The default "
+                     "stream and a blocking stream also wait for each other's earlier work.",
               .at = work,
               .related = {launch}});
     }
@@ -142,9 +142,10 @@ inline void expect_return(Attempt& attempt, const Mistake& stuck) {
     expect_nothing_behind_kernel();
     reject(stuck);
   }
-  expect(!attempt.error(), {.rule = "unexpected-exception",
-                            .message = "threw, with nothing wrong: " + attempt.error().value_or(""),
-                            .at = stuck.at});
+  expect(!attempt.error(),
+         {.rule = "unexpected-exception",
+          .message = "threw, although no call failed: " + attempt.error().value_or(""),
+          .at = stuck.at});
 }
 
 inline void complete(std::function<void()> call, const Mistake& stuck) {
@@ -157,15 +158,17 @@ inline Mistake never_starts(const char* at) {
 }
 
 inline Mistake never_stops(const char* at) {
-  return {.rule = "never-stops",
-          .message = "the destructor never returned",
-          .why = "The kernel must be told to stop, and must hear it in every loop that waits.",
-          .at = at};
+  return {
+      .rule = "never-stops",
+      .message = "the destructor never returned",
+      .why = "Tell the kernel to stop. The kernel must check for that in every loop that waits.",
+      .at = at};
 }
 
 inline Mistake task_never_done(int task, const char* at) {
   return {.rule = "task-never-done",
-          .message = fmt::format("task {} never came back, and nothing is moving", task),
+          .message = fmt::format(
+              "task {} never finished, and neither the host nor the kernel makes progress", task),
           .why =
               "Each side waits for a value that the other must write. Follow both flags, and "
               "any counter, through two tasks.",
@@ -178,8 +181,8 @@ inline void expect_launches_at_most(std::size_t most) {
   const auto kernels = answer_kernels();
   if (kernels.size() <= most) return;
   reject({.rule = "launch-per-task",
-          .message = fmt::format("made {} launches, where {} would do", kernels.size(), most),
-          .why = "The point of a kernel that stays is that a task costs no launch.",
+          .message = fmt::format("made {} launches, but {} would be enough", kernels.size(), most),
+          .why = "The purpose of a persistent kernel is that a task needs no launch.",
           .at = kernels.back()});
 }
 
@@ -190,8 +193,8 @@ inline void expect_no_managed_memory() {
     reject({.rule = "flag-in-managed-memory",
             .message = "the host shares managed memory with a running kernel",
             .why = "Where concurrentManagedAccess is 0, as on Windows and WSL2, the host crashes "
-                   "if it touches managed memory while any kernel runs. Elsewhere the page may "
-                   "move at every look.",
+                   "if it touches managed memory while any kernel runs. On other systems, the page "
+                   "may move at every access.",
             .at = memory});
   }
 }
@@ -230,8 +233,8 @@ inline void expect_one_thread_polls(const sim::Operation& kernel, const char* at
   }
   reject({.rule = "every-thread-polls",
           .message = "whole warps poll the host's memory",
-          .why = "Threads that each look for themselves multiply the traffic, and can see "
-                 "different values. A thread at a barrier costs nothing.",
+          .why = "If every thread polls the flag, there is much more traffic on the bus, and the "
+                 "threads can see different values. A thread at a barrier costs nothing.",
           .at = at});
 }
 
@@ -263,7 +266,9 @@ inline void expect_busy_kernel_stays(const sim::Operation& kernel, unsigned poll
     const Mistake gave_up{
         .rule = "deadline-too-early",
         .message = fmt::format("with one task each second, the kernel gave up at task {}", task),
-        .why = "A Deadline counts from when it is made. Each wait needs a new and generous one.",
+        .why =
+            "A Deadline starts when it is created. Each wait needs a new Deadline that is long "
+            "enough.",
         .at = at};
     skip_time(std::chrono::seconds(1));
     expect(let_it_poll(kernel, 2 * pollers), gave_up);

@@ -12,7 +12,7 @@ inline std::string describe_resource(const sim::Resource& resource) {
   using Kind = sim::Resource::Kind;
   switch (resource.kind) {
     case Kind::context: return "the context";
-    case Kind::primary_retain: return "the hold on the primary context";
+    case Kind::primary_retain: return "the reference to the primary context";
     case Kind::module: return "the module";
     case Kind::stream: return "the stream";
     case Kind::event: return "the event";

@@ -58,10 +58,11 @@ void report_leaks(sim::Inspector& inspector) {
   }
   if (by_place.empty()) return;
 
-  Finding finding{.rule = Rule::leak,
-                  .why =
-                      "CUDA keeps what you create until you release it or its context ends. "
-                      "The end of the process tidies up; a program that runs on would not."};
+  Finding finding{
+      .rule = Rule::leak,
+      .why =
+          "CUDA keeps what you create until you release it or its context ends. The end of the "
+          "process frees everything. But in a program that keeps running, such leaks add up."};
   for (const auto& [stack, leaks] : by_place) {
     std::string text = fmt::format("{} from this {} was never released",
                                    describe_resource(leaks.front()), leaks.front().made_by);

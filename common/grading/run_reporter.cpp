@@ -67,8 +67,8 @@ void before_driver_shuts_down() {
   if (auto running = simulator().describe_waits()) {
     running->rule = Rule::running_at_exit;
     running->why =
-        "The end of the process cuts this work off, so the rest of it was not checked. "
-        "Wait for it, or tell it to stop, before you return.";
+        "The end of the process stops this work, so the rest of it was not checked. Wait for it, "
+        "or tell it to stop, before you return.";
     report_finding(*running);
   }
   simulator().start_recording();

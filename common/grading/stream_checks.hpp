@@ -75,7 +75,7 @@ inline Mistake waited_for_others(const char* at) {
           .message = fmt::format("{} waited for work in a stream that is not its own", at),
           .why =
               "Synchronising the device waits for every stream, and so does freeing device or "
-              "pinned memory. Wait for no more than you need.",
+              "pinned memory. Wait only for the work that you need.",
           .at = at};
 }
 

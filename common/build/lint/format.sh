@@ -1,5 +1,5 @@
 #!/bin/sh
-# format.sh [--fix] [FILE | FOLDER]...: checks, or mends, the layout of C++ and CUDA files.
+# format.sh [--fix] [FILE | FOLDER]...: checks, or corrects, the layout of C++ and CUDA files.
 set -eu
 root=$(readlink -f -- "$(dirname -- "$0")/../../..")
 . "$root/common/build/lint/common.sh"
@@ -15,7 +15,7 @@ keep_files "$format_files"
 use_linters
 
 if ! for_files "$HOSTSIDE_LINTERS/clang-format" --style="file:$root/.clang-format" --Werror $action; then
-  echo "clang-format: failed. common/build/lint/format.sh --fix mends the layout."
+  echo "clang-format: failed. common/build/lint/format.sh --fix corrects the layout."
   exit 1
 fi
 echo "clang-format: $count files are clean"

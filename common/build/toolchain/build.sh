@@ -97,7 +97,7 @@ build_program() {
   # A newer course may be the cure, and the last program that did build can fetch it.
   if [ "$command_name" = update ] && [ -x "$build/bin/course" ]; then return; fi
   fail "the course's own tools did not build; the message is above." "$doctor_advice" \
-    "To start afresh, delete $build. Your answers are not in it."
+    "To start again, delete $build. Your answers are not in it."
 }
 
 # With more jobs than cores, the longest one would get less than a core, and end last.

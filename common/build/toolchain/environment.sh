@@ -59,7 +59,7 @@ make_environment() {
     find_conda_tool
     if ! with_progress downloading "a few minutes" "$prefix.log" run_conda_tool; then
       show_log_end "$prefix.log"
-      fail "${conda_tool##*/} could not make the environment. All that it said is in $prefix.log" \
+      fail "${conda_tool##*/} could not make the environment. Its full output is in $prefix.log" \
         "Run ./course again to continue: finished downloads are kept."
     fi
     escape_spaces_in_gcc_specs

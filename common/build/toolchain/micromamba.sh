@@ -42,8 +42,8 @@ END
 
 confirm_fetch() {
   if $answer_yes; then return; fi
-  [ -t 0 ] || fail "there is no terminal on which to ask whether to fetch it." \
-    "Run ./course --yes to agree, or install one of the three yourself."
+  [ -t 0 ] || fail "there is no terminal, so the course cannot ask whether to download it." \
+    "Run ./course --yes to agree, or install micromamba, mamba or conda yourself."
   printf 'Fetch it to %s? [y/N] ' "$1" >&2
   read -r reply || reply=
   case $reply in

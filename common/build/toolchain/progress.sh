@@ -4,7 +4,7 @@
 welcome() {
   if ${was_welcomed:-false}; then return; fi
   was_welcomed=true
-  say "the first run sets the course up. Later runs start at once."
+  say "the first run sets up the course. Later runs start at once."
   set -- "$root"/lessons/*/README.md
   if [ -f "$1" ]; then say "while you wait, read ${1#"$root"/}"; fi
 }

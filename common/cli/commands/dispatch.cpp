@@ -37,7 +37,7 @@ constexpr Summary summaries[] = {
     {"bench", "Measure what grading takes, or the lessons' speed-ups on a GPU"},
     {"gradebook", "Grade a folder of submissions into one CSV"},
     {"bundle", "Make a Gradescope autograder or a GitHub workflow"},
-    {"new", "Start a new exercise, and its lesson if need be"},
+    {"new", "Start a new exercise, and create its lesson if there is none"},
     {"starters", "List the files in lessons/ that differ from their starters"},
     {"verify", "Test the graders on answers known to be right or wrong"},
     {"test", "Run the project's own tests"},
@@ -46,7 +46,7 @@ constexpr Summary summaries[] = {
 std::string summary_of(const std::string& name) {
   std::string overview =
       "Hostside, a course on the host side of CUDA.\n"
-      "With no command, grades your first unfinished exercise, and again at each save.\n";
+      "With no command, grades the exercise where you stopped, and again each time you save.\n";
   std::string_view nearest = summaries[0].name;
   for (const auto& [known, text] : summaries) {
     if (known == name) return std::string(text);

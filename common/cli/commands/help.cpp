@@ -22,8 +22,8 @@ int hint_command(const Recipe& recipe, Arguments& arguments) {
   const Style style = Style::of_stdout();
   print(style.paint(Colour::bold, exercise.id()) + '\n' + hints_text(exercise, shown, style));
   print(shown < exercise.hints.size()
-            ? "\nAsk again for the next one.\n"
-            : fmt::format("\nThat was the last. ./course solution {} shows the answer.\n",
+            ? "\nRun this again for the next hint.\n"
+            : fmt::format("\nThat was the last hint. ./course solution {} shows the answer.\n",
                           exercise.id()));
   return exit_passed;
 }

@@ -24,13 +24,14 @@ void add_skip_tag(Arguments& arguments, Strings& tags) {
 }
 
 void add_grading_options(Arguments& arguments, GradeOptions& options) {
-  add_backend(arguments, options.backend, "auto is the simulator, then any GPU to confirm a pass");
+  add_backend(arguments, options.backend,
+              "auto uses the simulator, then confirms a pass on your GPU");
   add_seed(arguments, options.seed);
 }
 
 void AnswerSource::add_options(Arguments& arguments) {
   const auto require_only_one = [this] {
-    if (solutions && !from.empty()) throw SetupError("--from excludes --solutions.");
+    if (solutions && !from.empty()) throw SetupError("--from cannot be used with --solutions.");
   };
   arguments.add_option("--solutions", "", "Take the reference solutions", [=, this](const auto&) {
     solutions = true;
@@ -54,7 +55,7 @@ void Confinement::add_options(Arguments& arguments) {
                          if (name == "required") sandbox = SandboxUse::required;
                          if (name == "off") sandbox = SandboxUse::off;
                        });
-  arguments.add_number("--jobs", jobs, 1, "Answers at once (default: one a core)");
+  arguments.add_number("--jobs", jobs, 1, "Answers to grade at once (default: one for each core)");
 }
 
 Exercise exercise_in_hand(const Recipe& recipe, const Progress& progress, const std::string& what) {

@@ -49,10 +49,11 @@ AnswerModule build_module(const Recipe& recipe, const Answer& answer, Warnings w
                           const std::function<void()>& await_libraries) {
   if (answer.problem != Answer::Problem::none) return {.failure = explain_bad_file(answer)};
   if (answer.exercise.kind == Exercise::Kind::project && !has_code(answer.source)) {
-    return {.failure = Finding{Rule::nothing_written,
-                               {{.text = "nothing is written yet", .line = 1}},
-                               "This exercise is a project. The comment in the file says what to "
-                               "build. Write your code below it, and pass the tests one by one."}};
+    return {.failure =
+                Finding{Rule::nothing_written,
+                        {{.text = "nothing is written yet", .line = 1}},
+                        "This exercise is a project. The comment in the file says what to build. "
+                        "Write your code below the comment, and pass the tests one by one."}};
   }
   CompileJob job = compile_job_of(recipe, answer, warnings);
   const ObjectFile object = compile_cached(recipe, job);

@@ -11,11 +11,12 @@ std::string advice_for_compile_error(const std::string& message) {
     return std::ranges::any_of(phrases, [&](const char* one) { return contains(message, one); });
   };
   if (says({"detail::throw_on_error\"", "detail::warn_on_error\""})) {
-    return "A launch gives no result to check. Write it alone, and then check cudaGetLastError().";
+    return "A launch returns no result to check. Write it as its own statement, and then check "
+           "cudaGetLastError().";
   }
   if (says({"'succeeded(", "detail::succeeded\""})) {
-    return "HOSTSIDE_CHECK and HOSTSIDE_WARN take only a CUresult or a cudaError_t. Compare any "
-           "other result yourself, such as NVRTC's with NVRTC_SUCCESS.";
+    return "HOSTSIDE_CHECK and HOSTSIDE_WARN take only a CUresult or a cudaError_t. Check any "
+           "other result yourself. For example, compare an NVRTC result with NVRTC_SUCCESS.";
   }
   if (says({"__host__ function(", "is undefined in device code"})) {
     return "A kernel can use only functions and variables that are marked __device__. Most of the "
@@ -32,7 +33,7 @@ std::string advice_for_compile_error(const std::string& message) {
            "docs/library.md lists the course's headers.";
   }
   if (says({"No such file or directory"})) {
-    return "Check the header's name. The course's own begin with common/cuda/ and end in .hpp.";
+    return "Check the header's name. The course's headers begin with common/cuda/ and end in .hpp.";
   }
   return {};
 }

@@ -87,7 +87,7 @@ CompileError first_compile_error(const std::string& output, const std::string& f
   }
   if (used_at != 0 && used_at != first.line) {
     notes.insert(notes.begin(),
-                 {.text = "that is in a template, which is used here", .line = used_at});
+                 {.text = "that error is in a template, which is used here", .line = used_at});
   }
   notes.insert(notes.begin(), first);
   return {notes, in_answer};

@@ -42,8 +42,8 @@ bool has_gpu(const Recipe& recipe) {
 void require_gpu(const Recipe& recipe) {
   if (has_gpu(recipe)) return;
   throw SetupError(
-      "--backend gpu needs an NVIDIA GPU and its driver, and found none. Leave it out to use the "
-      "simulator.");
+      "--backend gpu needs an NVIDIA GPU and its driver, and found none. Remove that option to use "
+      "the simulator.");
 }
 
 int probe_gpu() {

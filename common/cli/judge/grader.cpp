@@ -20,8 +20,8 @@ std::vector<TestCase> list_tests(const Recipe& recipe, const std::string& lesson
                                       {.seconds = 30});
   if (!outcome.succeeded()) {
     throw SetupError(
-        fmt::format("The grader of {} does not start. This is a fault in the course "
-                    "or its set-up, not in your answers.\n{}",
+        fmt::format("The grader of {} does not start. This is a bug in the course or its set-up, "
+                    "not in your answers.\n{}",
                     lesson, trim(outcome.output)));
   }
   return parse_test_list(outcome.output);

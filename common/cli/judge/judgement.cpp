@@ -14,31 +14,34 @@ Finding crash_finding(const Report::Crash& crash) {
   };
   if (crash.signal == SIGSEGV || crash.signal == SIGBUS) {
     if (crash.address == "device") {
-      return finding(
-          Rule::host_touched_device_memory, "host code read or wrote device memory",
-          "A device pointer is an address in the GPU's memory. The host may pass it on, "
-          "but reaches the bytes only through a copy, and frees them only through CUDA.");
+      return finding(Rule::host_touched_device_memory, "host code read or wrote device memory",
+                     "A device pointer is an address in the GPU's memory. Host code may pass the "
+                     "pointer to a kernel or a CUDA call, but must not dereference it. Use a copy "
+                     "to get the data, and a CUDA call to free it.");
     }
     if (crash.address == "freed-pinned") {
-      return finding(Rule::host_touched_freed_memory, "touched pinned memory after it was freed",
-                     "Pinned memory is gone once it is freed, or its context is destroyed.");
+      return finding(
+          Rule::host_touched_freed_memory, "touched pinned memory after it was freed",
+          "Pinned memory no longer exists after it is freed, or after its context is destroyed.");
     }
     if (crash.address == "null") {
-      return finding(Rule::crash, "crashed on a null pointer (segmentation fault)",
-                     "Look for a pointer that was never set, or a failed call that was to set it.");
+      return finding(
+          Rule::crash, "crashed on a null pointer (segmentation fault)",
+          "Look for a pointer that was never set, perhaps because the call that sets it failed.");
     }
     if (crash.address == "stack") {
       return finding(Rule::crash, "crashed: the stack overflowed",
                      "Look for a function that calls itself without end, or a huge local array.");
     }
-    return finding(Rule::crash, "crashed on a bad address (segmentation fault)",
-                   "Look for an index out of range, or a pointer to something that is gone.");
+    return finding(
+        Rule::crash, "crashed on a bad address (segmentation fault)",
+        "Look for an index out of range, or a pointer to an object that no longer exists.");
   }
   switch (crash.signal) {
     case SIGABRT:
       return finding(Rule::crash, "the program aborted",
-                     "A failed assert does that, as do a corrupted heap and an exception that "
-                     "leaves a destructor, a thread or a noexcept function.");
+                     "The cause can be a failed assert or a corrupted heap. It can also be an "
+                     "exception that leaves a destructor, a thread or a noexcept function.");
     case SIGFPE: return finding(Rule::crash, "crashed on an integer division by zero", "");
     case SIGILL:
     case SIGTRAP:
@@ -46,7 +49,7 @@ Finding crash_finding(const Report::Crash& crash) {
                      "Look for a function that reaches its end without returning a value.");
     case SIGKILL:
       return finding(Rule::crash, "the program was killed from outside",
-                     "The system does that when it runs out of memory.");
+                     "The operating system kills a program when it runs out of memory.");
     default: return finding(Rule::crash, fmt::format("crashed: {}", strsignal(crash.signal)), "");
   }
 }
@@ -56,7 +59,7 @@ namespace {
 Finding limit_finding(Limit limit, double time_limit, const Report& report, const Locate& locate) {
   Finding finding{Rule::timeout,
                   {{fmt::format("still running after {:g} s", time_limit)}},
-                  "Look for a loop that never ends, or a wait for something that never comes."};
+                  "Look for a loop that never ends, or a wait for something that never happens."};
   if (limit == Limit::output) {
     finding = {Rule::endless_output,
                {{fmt::format("stopped after printing {} MiB", test_output_limit / mebibyte)}},
@@ -70,7 +73,8 @@ Finding limit_finding(Limit limit, double time_limit, const Report& report, cons
   for (const Note& stack : report.stacks) {
     Note note = locate(stack);
     if (note.line == 0 || std::ranges::count(finding.notes, note.line, &Note::line) > 0) continue;
-    note.text = finding.line() == 0 ? finding.notes.front().text : "another thread stood here";
+    note.text =
+        finding.line() == 0 ? finding.notes.front().text : "another thread was at this line";
     if (finding.line() == 0) finding.notes.clear();
     finding.notes.push_back(note);
   }
@@ -100,7 +104,7 @@ TestResult judge_verdict(const Report& report) {
   if (report.verdict == "error") return {.status = Status::not_graded};
   if (report.verdict == "failed" || !report.findings.empty()) return {.status = Status::failed};
   if (report.verdict == "passed" && !report.malformed) return {.status = Status::passed};
-  return course_fault("the grader wrote a report that makes no sense");
+  return course_fault("the grader wrote a report that cannot be read");
 }
 
 TestResult judge_ending(const Report& report, const Outcome& outcome, double time_limit,

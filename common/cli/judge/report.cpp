@@ -90,7 +90,7 @@ std::vector<TestCase> parse_test_list(const std::string& text) {
       tests.push_back({test.at("index"), test.at("exercise"), test.at("name"),
                        text_in(test, "read"), list_in(test, "tags").get<Strings>()});
     } catch (const Json::exception&) {
-      throw SetupError("A grader listed a test that makes no sense: " + printable(line));
+      throw SetupError("A grader listed a test that cannot be read: " + printable(line));
     }
   }
   return tests;

@@ -65,7 +65,7 @@ class FailureText {
           "The exercise can be solved without it.");
     }
     if (failure_.status == Status::not_graded) {
-      return paragraph("This is a fault in the course, not in your answer. Please report it.");
+      return paragraph("This is a bug in the course, not in your answer. Please report it.");
     }
     return {};
   }

@@ -85,7 +85,8 @@ std::string introduction(const std::vector<Hunk>& hunks, const Score& score) {
       "The solution differs from your answer in {}.{} Lines with - are yours, lines with + are the "
       "solution's, and 'why' marks its reasons.",
       counted(hunks.size(), "place"),
-      score.status == Status::passed ? " Yours passed, so these are choices, not mistakes." : "");
+      score.status == Status::passed ? " Your answer passed, so the differences are not mistakes."
+                                     : "");
 }
 
 }  // namespace

@@ -36,7 +36,7 @@ void WatchSession::press_in_exercise(char key) {
     open_unfinished_from(before + 1);
     if (state_.current == before && !passed) notify("This is the only exercise left.");
   } else if (key == 'n') {
-    notify("This one has not passed yet. Press s to skip it for now.");
+    notify("This exercise has not passed yet. Press s to skip it for now.");
   } else if (key == 'h') {
     show_hint();
   } else if (key == 'l') {

@@ -61,8 +61,9 @@ std::string key_legend(const Strings& keys, const Style& style) {
 std::string status_text(const WatchState& state) {
   if (!state.activity.empty()) return state.activity;
   if (!state.trouble.empty()) return "Press g to try again.";
-  return state.has_passed(state.current) ? "Done. Go on, or keep trying things here."
-                                         : "Save the file to have it graded again.";
+  return state.has_passed(state.current)
+             ? "Done. Go to the next exercise, or keep experimenting here."
+             : "Save the file to grade it again.";
 }
 
 std::string footer_of(const WatchState& state, const Style& style) {

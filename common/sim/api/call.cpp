@@ -40,7 +40,7 @@ void require_driver_state(CallKind kind) {
            {.rule = Rule::cuda_in_host_function,
             .text = "was called in a host function",
             .why = "A host function runs on the driver's own thread, in the middle of a stream, "
-                   "and may make no CUDA call. Hand the work to an ordinary thread."});
+                   "and may make no CUDA call. Pass the work to an ordinary thread."});
   }
   require(state != State::exiting, "the process is exiting", CUDA_ERROR_DEINITIALIZED);
   require(state == State::running || kind != CallKind::driver, "no call of cuInit has succeeded",

@@ -18,14 +18,15 @@ void warn_of_call_after_shutdown(const CallRecord& call) {
   report({.rule = Rule::call_after_shutdown,
           .notes = {call.origin.note(fmt::format("{} failed with {}: CUDA had already shut down",
                                                  call.name, call.error_name()))},
-          .why = "After main returns, CUDA shuts down before the destructors of global objects "
-                 "that are older than its first call. Release what they own before main returns."});
+          .why = "After main returns, CUDA shuts down. Global objects that were created before the "
+                 "first CUDA call are destroyed after that. Release their CUDA resources before "
+                 "main returns."});
 }
 
 void warn_of_failure(const CallRecord& call) {
   std::string why =
-      "A call or a launch that fails does not do its work, and the program goes on. "
-      "If your program expects this error and handles it, there is no mistake.";
+      "A call or a launch that fails does not do its work, and the program continues. If your "
+      "program expects this error and handles it, there is no mistake.";
   if (call.result == CUDA_ERROR_OUT_OF_MEMORY) {
     why += " The option --device-memory GIB gives the simulated devices more memory.";
   }
@@ -72,8 +73,8 @@ void bridge::warn_if_last_error_is_old() {
                         "{} gives the error of an earlier call, and not of the last one",
                         thread.origin.call)),
                     here(failure.note(fmt::format("{} left the error", failure.call)))},
-          .why = "The last error stays until cudaGetLastError takes it, however many calls succeed "
-                 "in between. Check each call and each launch where you make it."});
+          .why = "The last error stays until cudaGetLastError clears it, even if later calls "
+                 "succeed. Check each call and each launch where you make it."});
 }
 
 }  // namespace hostside::sim

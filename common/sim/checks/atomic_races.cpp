@@ -34,11 +34,11 @@ Finding describe_narrow_scope(const Order& order, RacingAccess one, RacingAccess
           (one.stamp.block_only ? "block" : "device"),
       other.stamp, other.verb() + std::string(" the same bytes"),
       scope_between(one.stamp, other.stamp) == exec::Scope::device
-          ? "An atomic's scope must hold every thread that uses the value. Between blocks, use "
-            "atomicAdd and its like without _block, or cuda::thread_scope_device."
-          : "An atomic's scope must hold every thread that uses the value. The host and other "
-            "devices need system scope, as in atomicAdd_system, and not every machine makes that "
-            "atomic in pinned memory. It is safest to give each side a value of its own.");
+          ? "The scope of an atomic must include every thread that uses the value. Between blocks, "
+            "use the functions without _block, such as atomicAdd, or use cuda::thread_scope_device."
+          : "The scope of an atomic must include every thread that uses the value. The host and "
+            "other devices need system scope, as in atomicAdd_system. On some machines, even that "
+            "is not atomic in pinned memory. It is safest to give each side a value of its own.");
 }
 
 }  // namespace
@@ -65,16 +65,16 @@ std::optional<Finding> describe_atomic_race(const Order& order, RacingAccess one
           "reads " + memory +
               " that another lane of its warp writes, with no __syncwarp() between them",
           other.stamp, "writes it",
-          "The lanes of a warp need not run in step, and volatile does not make them. Put a "
-          "__syncwarp() between each step's reads and its writes, and another after the writes. Or "
-          "pass the values with shuffles.");
+          "The lanes of a warp may run at different times, even with volatile. Put a __syncwarp() "
+          "between each step's reads and its writes, and another after the writes. Or pass the "
+          "values with shuffles.");
     case AtomicRace::late_reset:
-      return about_pair(
-          order, Rule::global_race, one.stamp,
-          "resets a counter in " + memory + " after it has raised a flag for the host", other.stamp,
-          "counts for the next round",
-          "Once the host has seen the flag, the next round can start, and a late reset wipes out "
-          "its first counts. Reset the counter first, then fence, and then raise the flag.");
+      return about_pair(order, Rule::global_race, one.stamp,
+                        "resets a counter in " + memory + " after it has set a flag for the host",
+                        other.stamp, "counts for the next round",
+                        "The next round can start as soon as the host has seen the flag. A later "
+                        "reset erases the first counts of that round. Reset the counter first, "
+                        "then run a fence, and then set the flag.");
     default: return std::nullopt;
   }
 }

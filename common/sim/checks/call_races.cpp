@@ -22,9 +22,10 @@ void report_event_race(const Origin& wait, const Origin& record) {
           .notes = {wait.note("this waits for an event that another thread records, with no order "
                               "between the two calls"),
                     here(record.note("the other thread records it"))},
-          .why = "A wait is for the event's last record before the call. If the wait comes first, "
-                 "it waits for older work, or for none. Record the event first, and only then hand "
-                 "it to the other thread. Record it again only after that thread's wait."});
+          .why =
+              "A wait uses the most recent record of the event. If the wait comes before your "
+              "record, it waits for older work, or for nothing. Record the event first, and then "
+              "pass it to the other thread. Record it again only after that thread's wait."});
 }
 
 }  // namespace

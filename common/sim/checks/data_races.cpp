@@ -119,17 +119,17 @@ Finding describe_data_race(WordAccess one, WordAccess other) {
   const char* const other_does = is_write(other.kind) ? "writes" : "reads";
   const bool is_volatile =
       one.kind == HostAccess::volatile_write || other.kind == HostAccess::volatile_read;
-  return {.rule = Rule::data_race,
-          .notes = {{fmt::format("{} writes memory that {} {}, with no order between them",
-                                 who(one, "one thread"), who(other, "another thread"), other_does),
-                     stack_of(one.stack)},
-                    here({fmt::format("{} {} it", who(other, "the other thread"), other_does),
-                          stack_of(other.stack)})},
-          .why = fmt::format(
-              "Two threads that use the same bytes need an order, if either of them writes. Hold "
-              "one mutex for both accesses, or pass the data on with an atomic that releases and "
-              "acquires. {} gives no order.",
-              is_volatile ? "`volatile`" : "A sleep, a relaxed atomic or a CUDA call")};
+  return {
+      .rule = Rule::data_race,
+      .notes = {{fmt::format("{} writes memory that {} {}, with no order between them",
+                             who(one, "one thread"), who(other, "another thread"), other_does),
+                 stack_of(one.stack)},
+                here({fmt::format("{} {} it", who(other, "the other thread"), other_does),
+                      stack_of(other.stack)})},
+      .why = fmt::format("If two threads use the same bytes and one of them writes, something must "
+                         "order the two accesses. Hold one mutex for both accesses, or use an "
+                         "atomic flag with release and acquire. {} gives no order.",
+                         is_volatile ? "`volatile`" : "A sleep, a relaxed atomic or a CUDA call")};
 }
 
 }  // namespace

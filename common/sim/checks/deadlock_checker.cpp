@@ -19,8 +19,8 @@ namespace {
 const char* why_it_waits(WaitCause cause) {
   switch (cause) {
     case WaitCause::plain_copy:
-      return "A plain copy goes in the default stream, and waits for the work that is ahead of it "
-             "there.";
+      return "A plain copy goes in the default stream, and waits for the earlier work in that "
+             "stream.";
     case WaitCause::pageable_copy:
       return "A copy that involves pageable memory may wait for its stream, even if it is called "
              "Async.";
@@ -35,7 +35,8 @@ const char* why_it_waits(WaitCause cause) {
     case WaitCause::limit: return "Changing a limit waits for the device.";
     case WaitCause::destroy_context: return "Destroying a context waits for all of its work.";
     case WaitCause::full_stream:
-      return "A stream holds about a thousand pieces of work. Then a call waits.";
+      return "A stream holds about a thousand pieces of work. When it is full, the next call "
+             "waits.";
     case WaitCause::first_launch:
       return "The first kernel that uses printf or malloc, or needs a larger stack, waits for the "
              "device. Launch it once beforehand.";
@@ -51,7 +52,7 @@ const char* why_it_waits(WaitCause cause) {
 const char* what_thread_does(const exec::Position& position, const Standstill& standstill,
                              bool certain) {
   if (position.state != exec::Position::State::running)
-    return "waits here at a barrier for the others";
+    return "waits here at a barrier for the other threads";
   if (!certain) return "is still running here";
   return standstill.polls_host_memory ? "spins here on a flag that only the host can set"
                                       : "spins here, and nothing can change what it reads";
@@ -75,8 +76,8 @@ void describe_kernel(Finding& finding, const Task& task, const Standstill& stand
                   standstill.blocks_without_room)));
   finding.rule = Rule::deadlock_no_room;
   finding.why =
-      "A block keeps its place until it ends. Blocks that wait for each other, or for another "
-      "kernel, must all fit on the device at once.";
+      "A block stays on its multiprocessor until it ends. Blocks that wait for each other, or for "
+      "another kernel, must all fit on the device at once.";
 }
 
 }  // namespace
@@ -97,7 +98,7 @@ bool depends_on(const Waiter& waiter, std::uint32_t task) {
 std::optional<Finding> describe_waits(const Engine& engine, bool certain) {
   if (engine.running().empty()) return std::nullopt;
   Finding finding{.rule = Rule::deadlock};
-  if (certain) finding.why = "Each waits for the other, and no thread is left that could end it.";
+  if (certain) finding.why = "Each side waits for the other, and no other thread can end the wait.";
 
   std::string surprise;
   for (const Waiter& waiter : engine.waiters()) {
@@ -124,8 +125,9 @@ std::optional<Finding> describe_waits(const Engine& engine, bool certain) {
     } else if (std::holds_alternative<HostFunctionWork>(task.work) && certain) {
       finding.rule = Rule::deadlock_in_host_function;
       finding.why =
-          "The host function is blocked, and holds up its stream. It must not wait for anything, "
-          "such as a lock, that a thread keeps while it waits for that stream.";
+          "The host function is blocked, so its stream cannot continue. If a thread holds "
+          "something, such as a lock, while it waits for a stream, a host function in that stream "
+          "must not wait for that lock.";
     }
   }
   if (!surprise.empty()) finding.why = surprise + (certain ? " " + finding.why : "");

@@ -8,8 +8,8 @@ namespace {
 const char* what_reader_lacks(ReaderLacks lack) {
   switch (lack) {
     case ReaderLacks::fence: return "no fence follows";
-    case ReaderLacks::wider_fence: return "its fence or acquire has too narrow a scope";
-    default: return "no barrier passes that on to the other lanes of its warp";
+    case ReaderLacks::wider_fence: return "the scope of its fence or acquire is too small";
+    default: return "the other lanes of its warp do not wait for it at a barrier";
   }
 }
 
@@ -44,33 +44,32 @@ Finding describe_missing_fence(const Order& order, const UnfencedFlag& flag,
     add(flag.poll, fmt::format("sees a flag here, and {}", what_reader_lacks(later.lacks)));
     add(earlier.stamp, first_use);
     if (flag.raise) {
-      finding.notes.push_back(here(note_of_deed(order, *flag.raise, "raises the flag")));
+      finding.notes.push_back(here(note_of_deed(order, *flag.raise, "sets the flag")));
     }
     finding.why = fmt::format(
-        "Without a {} after the flag is seen, or a load that acquires at {} scope, the data may be "
-        "used as it "
-        "was before the flag.",
+        "After it sees the flag, the reader needs a {}. Or it must load the flag with acquire at "
+        "{} scope. Otherwise it may use the old data.",
         fence, far ? "system" : "device");
     if (later.lacks == ReaderLacks::barrier) {
       finding.why =
-          "A fence serves only its own thread. A shuffle or a vote passes a value, and orders no "
-          "memory. "
-          "Put a __syncwarp() or a __syncthreads() between the fence and the other threads' use of "
-          "the data.";
+          "A fence orders only the accesses of its own thread. A shuffle or a vote passes a value, "
+          "but does not order memory accesses. Put a __syncwarp() or a __syncthreads() between the "
+          "fence and the other threads' use of the data.";
     }
   } else {
     const char* const other_kernels = far ? "another device" : "other blocks";
-    add(*flag.raise, flag.lack == UnfencedFlag::Lack::writers_fence
-                         ? "raises a flag here, with no fence between the data and the flag"
-                         : fmt::format("raises a flag here, behind a fence that does not reach {}",
-                                       with_host ? "the host" : other_kernels));
+    add(*flag.raise,
+        flag.lack == UnfencedFlag::Lack::writers_fence
+            ? "sets a flag here, with no fence between the data and the flag"
+            : fmt::format("sets a flag here, after a fence whose scope does not include {}",
+                          with_host ? "the host" : other_kernels));
     add(earlier.stamp, first_use);
     finding.why = fmt::format(
-        "A flag can overtake its data, unless a {} stands between them or the flag's store "
-        "releases.",
+        "A flag can become visible before its data. Put a {} between the two stores, or store the "
+        "flag with release.",
         fence);
   }
-  add(later.stamp, fmt::format("{} the data here, trusting the flag", later.verb()));
+  add(later.stamp, fmt::format("{} the data here, after seeing the flag", later.verb()));
   finding.notes.push_back(note_of_launch(order.record(flag.unfenced().task)));
   return finding;
 }

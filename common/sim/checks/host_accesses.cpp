@@ -32,15 +32,15 @@ void report_free_by_the_heap(const Allocation& allocation, StackId stack) {
                                  allocation.describe(), calls_that_free(allocation.kind)),
                      stack_of(stack)},
                     here(allocation.origin.note("the buffer was allocated"))},
-          .why = "The C++ heap did not make it, so it crashes or is corrupted. A smart pointer to "
-                 "CUDA's memory needs a deleter of its own."});
+          .why = "This memory is not from the C++ heap, so the call crashes or corrupts the heap. "
+                 "A smart pointer to CUDA's memory needs a deleter of its own."});
 }
 
 void report_host_overrun(const Allocation& allocation, StackId stack) {
   report({.rule = Rule::out_of_bounds,
           .notes = {{"host code went past the end of " + allocation.describe(), stack_of(stack)},
                     here(allocation.origin.note("the buffer was allocated"))},
-          .why = "A small overrun does not crash: it lands in padding, or in the next buffer."});
+          .why = "A small overrun does not crash. It accesses padding, or the next buffer."});
 }
 
 void on_host_access(const void* pointer, std::size_t size, HostAccess access,

@@ -18,9 +18,9 @@ std::optional<Finding> describe_weak_host_flag(const Order& order, const RacingA
                   note_of(earlier.stamp, fmt::format("{} the data here, in {}", earlier.verb(),
                                                      region->describe())),
                   note_of(now.stamp,
-                          fmt::format("{} the data here, trusting the flag", now.verb()))},
-        .why = fmt::format("The compiler and the processor may move other accesses past one that "
-                           "is `volatile` or relaxed. {}",
+                          fmt::format("{} the data here, after seeing the flag", now.verb()))},
+        .why = fmt::format("The compiler and the processor may move other accesses before or after "
+                           "a `volatile` or relaxed access. {}",
                            cure)};
   };
 
@@ -37,7 +37,7 @@ std::optional<Finding> describe_weak_host_flag(const Order& order, const RacingA
       order.covers(writer.at_release_fence, earlier.stamp)) {
     return {};
   }
-  return finding(*writer.weak_raise, "raises a flag here, with a write that does not release",
+  return finding(*writer.weak_raise, "sets a flag here, with a write that does not release",
                  "Store the flag with memory_order_release.");
 }
 

@@ -20,12 +20,12 @@ Finding describe_stray(const Task& task, const StrayAccess& access, Note place) 
   Finding finding;
   if (access.freed != nullptr && task.id <= access.freed->last_operation) {
     finding = {.rule = Rule::freed_while_in_use,
-               .notes = {access.freed->freed_by.note(
-                   fmt::format("freed {} that a {} has yet to use", access.freed->describe(),
-                               noun_for(kind_of(task.work))))},
+               .notes = {access.freed->freed_by.note(fmt::format("freed {} that a {} still needs",
+                                                                 access.freed->describe(),
+                                                                 noun_for(kind_of(task.work))))},
                .why =
-                   "Queued work holds only an address. The memory must stay until that work "
-                   "has finished."};
+                   "Queued work holds only an address. Do not free the memory until that work has "
+                   "finished."};
     place.text += " uses it";
     finding.notes.push_back(here(std::move(place)));
   } else if (access.freed != nullptr) {
@@ -35,8 +35,8 @@ Finding describe_stray(const Task& task, const StrayAccess& access, Note place) 
                .notes = {std::move(place), here(access.freed->freed_by.note(fmt::format(
                                                "{} freed it", access.freed->freed_by.call)))},
                .why =
-                   "A GPU often runs past this, because the pages are still mapped. By then "
-                   "they may hold another buffer."};
+                   "A GPU often gives no error for this, because the pages are still mapped. But "
+                   "they may now belong to another buffer."};
   } else if (access.beside != nullptr) {
     place.text += fmt::format(" {} {} bytes at offset {} of {} of {} bytes", verb, access.size,
                               static_cast<std::ptrdiff_t>(access.beside->offset_of(access.address)),
@@ -44,9 +44,9 @@ Finding describe_stray(const Task& task, const StrayAccess& access, Note place) 
     finding = {.rule = Rule::out_of_bounds,
                .notes = {std::move(place)},
                .why =
-                   "A GPU does not notice a small overrun: it lands in padding, or in the next "
-                   "buffer. Check that each thread tests its index, and that the buffer's size "
-                   "was given in bytes."};
+                   "A GPU does not notice a small overrun. The access goes to padding, or to the "
+                   "next buffer. Check that each thread tests its index, and that the buffer's "
+                   "size was given in bytes."};
     if (access.beside->variable.empty()) {
       finding.notes.push_back(here(access.beside->origin.note("the buffer was allocated")));
     }
@@ -55,7 +55,7 @@ Finding describe_stray(const Task& task, const StrayAccess& access, Note place) 
         fmt::format(" {} memory that no longer exists", access.writes ? "wrote to" : "read");
     finding = {.rule = Rule::use_after_free,
                .notes = {std::move(place)},
-               .why = "Memory must stay until all the work that uses it has finished."};
+               .why = "Do not free memory until all the work that uses it has finished."};
   }
   return finding;
 }
@@ -68,18 +68,21 @@ std::pair<Rule, const char*> rule_and_why(exec::Hazard::Kind kind) {
               "the launch asks for."};
     case exec::Hazard::Kind::invalid_free:
       return {Rule::invalid_free,
-              "A kernel frees only what a kernel allocated, and one thread does so, once."};
+              "A kernel may free only memory that a kernel allocated. Only one thread may free it, "
+              "and only once."};
     case exec::Hazard::Kind::local_out_of_bounds:
-      return {Rule::local_out_of_bounds, "A thread's own arrays have no bounds checks either."};
+      return {Rule::local_out_of_bounds,
+              "A GPU does not check the index into a thread's local array."};
     case exec::Hazard::Kind::invalid_warp_mask:
       return {Rule::invalid_warp_mask,
               "The mask of a __syncwarp, a shuffle or a vote must name every lane that calls it. "
               "Bit n stands for lane n, and a thread's lane is its index in the block, modulo 32."};
     case exec::Hazard::Kind::undefined_shuffle:
-      return {Rule::undefined_shuffle,
-              "The value from a lane that has ended, does not exist or is outside the mask is "
-              "undefined. A GPU often gives zero, but not always. Let every lane take part, with a "
-              "value that does no harm, or use the result only if its source lane took part."};
+      return {
+          Rule::undefined_shuffle,
+          "The value from a lane that has ended, does not exist or is outside the mask is "
+          "undefined. A GPU often gives zero, but not always. Let every lane take part, and give "
+          "the extra lanes a neutral value. Or use the result only if its source lane took part."};
     default:
       return {Rule::divergent_barrier,
               "Every thread of a block that is still running must reach the same __syncthreads()."};

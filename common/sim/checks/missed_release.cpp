@@ -53,18 +53,18 @@ void MissedRelease::after_read(const GlobalAccess& access) {
 
   const exec::Launch& launch = launch_of(task_);
   if (wait_.missed_fall) {
-    counter->missed = note_in_kernel(
-        *launch.program, access.access.site,
-        fmt::format(
-            "block {} waits here for a value that came and went, and all the other blocks wait too",
-            block_));
+    counter->missed =
+        note_in_kernel(*launch.program, access.access.site,
+                       fmt::format("block {} waits here for a value that has already been "
+                                   "overwritten, and all the other blocks wait too",
+                                   block_));
   }
   if (++counter->stuck_blocks != launch.grid.count() || !counter->missed) return;
   report({.rule = Rule::global_race,
           .notes = {*counter->missed, note_of_queueing(task_)},
-          .why = "The counter was reset, and a quick block counted for the next round before this "
-                 "one had looked. Let the blocks wait for a generation number that only grows, or "
-                 "use grid.sync()."});
+          .why = "Before this block read the counter, the counter was reset and a faster block "
+                 "added to it for the next round. Let the blocks wait for a generation number that "
+                 "only grows, or use grid.sync()."});
 }
 
 }  // namespace hostside::sim

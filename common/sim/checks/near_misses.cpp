@@ -41,8 +41,9 @@ std::optional<Note> note_of_early_hand_over(const TaskRecord& first, const TaskR
       hand_over.time <= first.call.time) {
     return std::nullopt;
   }
-  return here({"without waiting for the " + name_of(first) + ", its thread let the other one go on",
-               stack_of(hand_over.site)});
+  return here(
+      {"without waiting for the " + name_of(first) + ", its thread let the other thread continue",
+       stack_of(hand_over.site)});
 }
 
 }  // namespace hostside::sim

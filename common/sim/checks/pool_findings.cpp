@@ -11,12 +11,13 @@ Finding overrun_of(const PoolRegion& region, const PoolAccess& access, Note plac
   place.text +=
       fmt::format(" {} {} bytes at offset {} of {}", access.writes ? "wrote" : "read", access.size,
                   static_cast<std::ptrdiff_t>(access.address - region.begin), region.describe());
-  return {.rule = Rule::out_of_bounds,
-          .notes = {std::move(place),
-                    here(region.life->registered_by.note("the region was registered"))},
-          .why =
-              "A GPU does not notice an overrun inside a pool: it lands in unused bytes, or in "
-              "the next region. Check each index, and the size that was asked of the pool."};
+  return {
+      .rule = Rule::out_of_bounds,
+      .notes = {std::move(place),
+                here(region.life->registered_by.note("the region was registered"))},
+      .why =
+          "A GPU does not notice an overrun inside a pool. The access goes to unused bytes, or to "
+          "the next region. Check each index, and the size that you requested from the pool."};
 }
 
 Finding use_of_ended(const PoolRegion& region, const PoolAccess& access, Note place) {
@@ -26,7 +27,7 @@ Finding use_of_ended(const PoolRegion& region, const PoolAccess& access, Note pl
   return {.rule = Rule::use_after_free,
           .notes = {std::move(place), here(end.note(fmt::format("{} gave it back", end.call)))},
           .why =
-              "The pool may hand those bytes to another user. Give a region back only after the "
+              "The pool may give those bytes to another user. Give a region back only after the "
               "last work that uses it has been queued."};
 }
 
@@ -67,7 +68,7 @@ Finding describe_pool_miss(const DeclaredPool& pool, const PoolAccess& access, N
 Finding describe_reused_region(const PoolRegion& old, const PoolRegion& now,
                                const PoolAccess& access, Note place) {
   Finding finding = use_of_ended(old, access, std::move(place));
-  finding.notes.push_back(here(now.life->registered_by.note("its bytes were handed out again")));
+  finding.notes.push_back(here(now.life->registered_by.note("its bytes were allocated again")));
   finding.why =
       "A graph keeps the addresses that it was made with. Keep their regions for as long as you "
       "launch it, or give its nodes the new addresses.";

@@ -33,32 +33,33 @@ void add_notes_of_buffer(Finding& finding, const Region& region, const History& 
 const char* why_host_and_kernel_race(const TaskRecord& task, const RacingAccess& host,
                                      const RacingAccess& device) {
   if (host.writes && host.stamp.strong && !device.writes) {
-    return "A kernel must poll a flag with a volatile or atomic load. A plain one may be hoisted "
-           "out of its loop, and then never sees the host's store.";
+    return "A kernel must poll a flag with a volatile or atomic load. The compiler may move a "
+           "plain load out of the loop. The kernel then never sees the host's store.";
   }
   if (!task.uses_flags) {
     return "A launch returns before the kernel runs. The host may touch the kernel's memory only "
            "after it has synchronised with the kernel.";
   }
   if (device.stamp.strong && device.writes && !host.writes) {
-    return "A plain read of memory that a running kernel writes is safe only after a flag that the "
-           "kernel raised behind a system fence. A flag itself needs an atomic load: a plain one "
-           "may be hoisted out of its loop.";
+    return "Before the host reads data from a running kernel, it must see a flag that the kernel "
+           "set after a system fence. Read the flag with an atomic load, because the compiler may "
+           "move a plain load out of the loop.";
   }
   return host.writes && !device.writes
-             ? "A running kernel may read only what the host wrote before raising a flag, and only "
-               "after it has seen that flag and fenced. The host's store to the flag must release. "
-               "The host may write there again only after the kernel has said, behind a system "
-               "fence, that it is done."
-             : "The host may use a running kernel's data only after seeing a flag that was raised "
-               "behind a __threadfence_system(), by a thread that had waited for every writer.";
+             ? "To pass data to a running kernel, the host writes the data and then sets a flag "
+               "with a release store. The kernel must see the flag and run a fence before it "
+               "reads. The host may write again only after the kernel has run a system fence and "
+               "set its own flag."
+             : "The host may use a running kernel's data only after it has seen a flag. The thread "
+               "that sets the flag must first wait for every writer, and then call "
+               "__threadfence_system().";
 }
 
 Finding host_against_task(const TaskRecord& task, const RacingAccess& host,
                           const RacingAccess& device, const Region& region) {
   Finding finding{.rule = host.writes ? Rule::host_write_too_early : Rule::host_read_too_early};
   finding.notes.push_back(
-      {fmt::format("{} {} that a {} has yet to {}", host.writes ? "wrote to" : "read",
+      {fmt::format("{} {} that a {} still has to {}", host.writes ? "wrote to" : "read",
                    region.describe(), noun_for(task.kind), device.writes ? "write" : "read"),
        stack_of(host.stamp.site)});
   if (task.kind != Operation::Kind::kernel) {
@@ -92,20 +93,20 @@ Finding within_kernel(const TaskRecord& task, const RacingAccess& one, const Rac
                   one.verb(), what, other.verb(), same_block ? "barrier" : "order")));
   add_notes(finding, task, other.stamp.site,
             fmt::format("{} {} it", who(other.stamp), other.verb()));
-  finding.why = same_block
-                    ? "Threads of a block run in any order, even within a warp. When one "
-                      "writes what another uses, a __syncthreads() must come between them."
-                    : "Blocks run in any order, and no barrier joins them. Give each its own "
-                      "bytes, use atomics of device scope on both sides, or pass the data with a "
-                      "fence and a flag.";
+  finding.why = same_block ? "Threads of a block run in any order, even within a warp. When one "
+                             "writes what another uses, a __syncthreads() must come between them."
+                           : "Blocks run in any order, and __syncthreads() does not work between "
+                             "blocks. Give each block its own bytes, use atomics of device scope "
+                             "on both sides, or pass the data with a fence and a flag.";
   return finding;
 }
 
 const char* why_tasks_race(const TaskRecord& first, const TaskRecord& second) {
   if (first.uses_flags || second.uses_flags) {
-    return "A kernel that keeps running cannot be ordered by a stream or an event: work behind it "
-           "would never start. Wait for the other work on the host, and then raise a flag for the "
-           "kernel. In the other direction, wait for the kernel's flag before you queue the work.";
+    return "A stream or an event cannot order work with a kernel that keeps running, because work "
+           "that waits for the kernel would never start. Wait for the other work on the host, and "
+           "then set a flag for the kernel. In the other direction, wait for the kernel's flag "
+           "before you queue the work.";
   }
   if (first.is_staged) {
     return "Even a plain cudaMemcpy from pageable memory may return before the bytes arrive on the "
@@ -114,11 +115,12 @@ const char* why_tasks_race(const TaskRecord& first, const TaskRecord& second) {
   }
   if (first.call.block != second.call.block) {
     return "Two threads queued this work, in different streams. Even their per-thread default "
-           "streams are different. Let one thread record an event after its work and hand it to "
-           "the other, whose stream then waits for it. Or give each thread its own memory.";
+           "streams are different. Let one thread record an event after its work. The stream of "
+           "the other thread must then wait for that event. Or give each thread its own memory.";
   }
   return "Work in different streams runs in any order, whatever the order of the calls. Put both "
-         "in one stream, or make one wait for an event of the other. Or give each its own memory.";
+         "in one stream, or make one wait for an event of the other. Or give each stream its own "
+         "memory.";
 }
 
 Finding between_tasks(const Order& order, const RacingAccess& later, const RacingAccess& earlier,
@@ -131,8 +133,7 @@ Finding between_tasks(const Order& order, const RacingAccess& later, const Racin
                   later.verb(), region.describe(), noun_for(first.kind), earlier.verb());
   if (second.kind == Operation::Kind::free) {
     finding.rule = Rule::freed_while_in_use;
-    text =
-        fmt::format("freed {} that a {} has yet to use", region.describe(), noun_for(first.kind));
+    text = fmt::format("freed {} that a {} still needs", region.describe(), noun_for(first.kind));
     finding.why =
         "A stream-ordered free waits only for its own stream. Make that stream wait for "
         "all the work that uses the memory.";
@@ -200,8 +201,8 @@ Finding describe_race(const Order& order, RacingAccess one, RacingAccess other,
   }
   if (one.lacks_only_a_fence || other.lacks_only_a_fence) {
     finding.why =
-        "The kernel has seen the flag, but no fence stands between that and its use of "
-        "the data. Without one, a plain read may be served from before the flag.";
+        "The kernel has seen the flag, but runs no fence before it uses the data. Without a fence, "
+        "a plain read may return the old value.";
   }
   return finding;
 }
@@ -211,8 +212,8 @@ Finding describe_uninitialised_read(const Order& order, const Stamp& read, const
   // A symptom, because the write may only be late, and then the race is what to mend.
   Finding finding{.rule = Rule::uninitialised_read,
                   .why =
-                      "Fresh device memory holds whatever was there before. That is often zero "
-                      "on a GPU, by luck."};
+                      "New device memory holds whatever was there before. On a GPU that is often "
+                      "zero, but only by luck."};
   add_notes(
       finding, order.record(read.task), read.site,
       fmt::format("read byte {} of {}, which nothing has written", offset, region.describe()));
@@ -229,8 +230,8 @@ Finding describe_unwritten_download(const Origin& copy, const Region& source,
           fmt::format("this copy reads {} bytes from {}, and nothing has written {} of them", size,
                       source.describe(), unwritten))},
       .why =
-          "Fresh device memory holds whatever was there before. A memset and a copy count "
-          "bytes, not elements. If the host never uses these bytes, there is no mistake."};
+          "New device memory holds whatever was there before. A memset and a copy count bytes, not "
+          "elements. If the host never uses these bytes, there is no mistake."};
   add_notes_of_buffer(finding, source, history);
   return finding;
 }

@@ -41,7 +41,8 @@ void close_capture(const std::shared_ptr<Capture>& capture) {
 
 void mark_spoiled(Capture& capture, const std::string& reason) {
   if (capture.is_spoiled()) return;
-  capture.spoiled_by = fmt::format("{} spoiled the capture: {}", this_thread().origin.call, reason);
+  capture.spoiled_by =
+      fmt::format("{} made the capture invalid: {}", this_thread().origin.call, reason);
 }
 
 void require_valid(const Capture& capture) {

@@ -15,8 +15,8 @@ namespace {
   misuse(CUDA_ERROR_INVALID_VALUE,
          {.rule = Rule::invalid_pool_region,
           .text = text,
-          .why = "A pool must hand out only its own bytes, and each byte to one region at a time. "
-                 "Unregister a region before its bytes are handed out again.",
+          .why = "Each region must be inside its pool, and regions must not overlap. Unregister a "
+                 "region before the pool uses its bytes again.",
           .related = {here(std::move(related))}});
 }
 

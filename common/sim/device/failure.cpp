@@ -25,7 +25,9 @@ Finding unsupported_finding(Note note) {
   note.text = "the simulator does not support " + note.text;
   return {.rule = Rule::unsupported,
           .notes = {std::move(note)},
-          .why = "This may well be correct CUDA. Use a real GPU (--backend gpu), or another way."};
+          .why =
+              "This may be correct CUDA. Use a real GPU (--backend gpu), or write the code without "
+              "this feature."};
 }
 
 void unsupported(const std::string& what) {

@@ -15,8 +15,9 @@ void used_after_destruction(int code, const std::string& noun, const Origin& des
   misuse(code, {.rule = Rule::destroyed_handle,
                 .text = fmt::format("used {} {} that no longer exists", noun[0] == 'e' ? "an" : "a",
                                     noun),
-                .why = "A handle dies with its object, and everything in a context dies with the "
-                       "context. A real driver may crash, or use whatever has taken its place.",
+                .why = "A handle is invalid after its object is destroyed. Destroying a context "
+                       "destroys everything in it. A real driver may crash, or use a new object "
+                       "that has the same handle.",
                 .related = {here(destroyed.note(fmt::format("{} destroyed it", destroyed.call)))}});
 }
 

@@ -133,7 +133,7 @@ bool begins_with(const void* image, std::string_view magic) {
 std::string find_ptx_in(std::string_view image) {
   if (image.starts_with(elf_magic)) {
     if (!image.substr(0, elf_machine_end).ends_with(cuda_machine)) {
-      throw Error(Error::Kind::not_an_image, "the cubin is cut short, or is not for a GPU");
+      throw Error(Error::Kind::not_an_image, "the cubin is incomplete, or is not for a GPU");
     }
     refuse("the image is a cubin, which holds machine code only");
   }

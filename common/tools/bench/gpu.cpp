@@ -101,9 +101,9 @@ int publish(const Recipe& recipe, const fs::path& file) {
     write_file(recipe.source_dir / book_folder / name, text);
   }
   write_file(recipe.source_dir / book_page, page);
-  print(
-      fmt::format("Wrote {}/ and the figures in {}. Check that the text round them still holds.\n",
-                  book_folder, book_page));
+  print(fmt::format(
+      "Wrote {}/ and the figures in {}. Check that the text around them is still true.\n",
+      book_folder, book_page));
   return exit_passed;
 }
 

@@ -67,7 +67,7 @@ std::optional<Outcome> time_on_oclgrind(const Recipe& recipe, const char* kernel
 
 void bench_simulator(const Recipe& recipe) {
   build_targets(recipe, {"bench_kernels", "bench_calls"}, "the simulator's benchmark");
-  print("The simulator, with every check on. Its times say nothing of a GPU's.\n");
+  print("The simulator, with every check on. Its times tell you nothing about a GPU.\n");
   for (const Workload& work : workloads) {
     const Outcome base = time_on_simulator(recipe, "bench_kernels", work.kernel, work.size);
     const Outcome larger =

@@ -21,7 +21,7 @@ int bench_command(const Recipe& recipe, Arguments& arguments) {
     if (what.empty() && source.is_students() && !arguments.was_given("--backend")) {
       return gpu_bench::publish(recipe, published);
     }
-    throw SetupError("--publish excludes WHAT, --backend, --solutions and --from.");
+    throw SetupError("--publish cannot be used with WHAT, --backend, --solutions or --from.");
   }
   if (backend == Backend::gpu) return gpu_bench::measure_and_report(recipe, what, source);
   if (!source.from.empty()) throw SetupError("./course bench --from needs --backend gpu.");

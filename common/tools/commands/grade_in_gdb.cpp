@@ -35,8 +35,9 @@ void debug_test(const Recipe& recipe, const Grader& grader, const Result& result
   // What a test expects, or a wait that never ends, may depend on work being late.
   request.runs_work_early = cause.kind() <= RuleKind::symptom && cause.kind() != RuleKind::deadlock;
   if (cause.rule == Rule::expectation) {
-    tell(fmt::format("The test notices this only afterwards. So gdb stops when line {} first runs.",
-                     cause.line()));
+    tell(fmt::format(
+        "The test notices this only after the line has run. So gdb stops when line {} first runs.",
+        cause.line()));
     request.first_stop = {source, cause.line()};
   } else if (failure.status == Status::timeout && cause.kind() > RuleKind::symptom) {
     tell("There is no time limit in gdb. Press Ctrl-C to see where your code is.");
@@ -51,7 +52,7 @@ void debug_test(const Recipe& recipe, const Grader& grader, const Result& result
 
 int debug_first_failure(const Recipe& recipe, const GradeRequest& request) {
   if (request.json || request.confined || !request.junit.empty() || !request.gradescope.empty()) {
-    throw SetupError("--gdb excludes --json, --confined, --junit and --gradescope.");
+    throw SetupError("--gdb cannot be used with --json, --confined, --junit or --gradescope.");
   }
   require_gdb(request.grading.backend);
   GradeOptions options = request.grading;

@@ -79,9 +79,8 @@ Exercise exercise_named(const Exercises& all, const std::string& what) {
   }
   for (const Exercise& other : all) {
     if (other.name() != exercise.name()) continue;
-    throw SetupError(
-        fmt::format("{} has that name already. Students hand files in by name, so choose another.",
-                    other.id()));
+    throw SetupError(fmt::format(
+        "{} has that name already. Students submit files by name, so choose another.", other.id()));
   }
   return exercise;
 }
@@ -136,9 +135,10 @@ int new_command(const Recipe& recipe, Arguments& arguments) {
     print(fmt::format("{} {}\n", is_new ? "Wrote" : "Added to", file.string()));
   }
   print(
-      fmt::format("\nIt is a working example, to change into your own: see "
-                  "docs/adding-an-exercise.md. Check it "
-                  "with\n  ./course verify {}\n",
+      fmt::format("\n"
+                  "It is a working example. Change it into your own exercise: see "
+                  "docs/adding-an-exercise.md. Check it with\n"
+                  "  ./course verify {}\n",
                   exercise.id()));
   return exit_passed;
 }

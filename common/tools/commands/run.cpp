@@ -34,7 +34,7 @@ int build_and_run(const Recipe& recipe, const RunRequest& request) {
   const Backend backend = request.backend == Backend::gpu ? Backend::gpu : Backend::sim;
   if (!timeline.empty()) {
     if (backend == Backend::gpu) throw SetupError("Only the simulator can record a timeline.");
-    if (request.gdb) throw SetupError("--gdb excludes --timeline.");
+    if (request.gdb) throw SetupError("--gdb cannot be used with --timeline.");
     require_page_file(timeline);
   }
   if (request.gdb) require_gdb(backend);

@@ -5,12 +5,12 @@ check_checkout() {
     check_course_toolchain
     if [ ! -x "$build/bin/course" ]; then
       problem "The course is configured, but its tools are not built." \
-        "Run ./course. If the compiler is killed, memory is short: export CMAKE_BUILD_PARALLEL_LEVEL=1."
+        "Run ./course. If the compiler is killed, there is too little memory: export CMAKE_BUILD_PARALLEL_LEVEL=1."
     fi
   elif grep -q 'CMake Error' "$build/configure.log" 2>/dev/null; then
     problem "CMake could not configure the course. $build/configure.log says:
       $(grep -m 1 -A 3 'CMake Error' "$build/configure.log")" \
-      "Mend what else is listed here, then delete $build and run ./course. HOSTSIDE_CUDA=$(cuda_for_this_machine)
+      "Fix the other problems in this list, then delete $build and run ./course. HOSTSIDE_CUDA=$(cuda_for_this_machine)
       ./course uses a toolchain of the course's own."
     if have "$cached_nvcc"; then check_course_toolchain; fi
   else
@@ -42,7 +42,7 @@ check_download() {
   for tool in micromamba mamba conda curl wget; do
     if have $tool; then return; fi
   done
-  problem "There is nothing to download with." "Install curl, or micromamba."
+  problem "No program for downloading is installed." "Install curl, or micromamba."
 }
 
 # Looks in lessons/ and in the current folder. A file that tests CUDA's version is taken to cope.
@@ -55,10 +55,10 @@ check_sources_for_cuda_13() {
     if found_in "$source" "cuCtxCreate *\($argument,$argument,$argument\)"; then
       warning "$place calls cuCtxCreate with three arguments. In CUDA 13 it takes four, and the
         compiler says that cuCtxCreate_v4 has too few." \
-        "Pass nullptr as the second under #if CUDA_VERSION >= 13000, or retain the primary context."
+        "Pass nullptr as the second argument under #if CUDA_VERSION >= 13000, or retain the primary context."
     fi
     if found_in "$source" '(\.|->)(clockRate|memoryClockRate|computeMode)\>'; then
-      warning "$place reads a member that cudaDeviceProp lost in CUDA 13." \
+      warning "$place reads a member that CUDA 13 removed from cudaDeviceProp." \
         "Ask cudaDeviceGetAttribute for it."
     fi
   done

@@ -32,7 +32,7 @@ check_display() {
     warning "This GPU may also draw your screen. A kernel that runs for seconds (2 on Windows) then
       freezes it, and can be stopped with a launch timeout (702)." \
       "Keep kernels short, or choose a GPU with no display through CUDA_VISIBLE_DEVICES. For the
-      persistent kernels of the last lessons, ./course --backend sim leaves the GPU alone."
+      persistent kernels of the last lessons, ./course --backend sim does not use the GPU."
   fi
 }
 
@@ -59,7 +59,7 @@ check_driver_library() {
       or delete that file if it is a link that you made."
   elif [ -n "$stubs" ]; then
     warning "LD_LIBRARY_PATH holds $stubs. A program that loads libcuda.so from there fails with
-      CUDA_ERROR_STUB_LIBRARY (34)." "Stubs are only for linking: take that folder out."
+      CUDA_ERROR_STUB_LIBRARY (34)." "Stubs are only for linking: remove that folder from the list."
   fi
   if $in_wsl && [ -n "$library" ] && ! readlink -f -- "$library" | grep -qE '/usr/lib/wsl/|/stubs/'; then
     $tell "$library is a Linux driver, and hides the one that Windows gives to WSL. cuInit fails with

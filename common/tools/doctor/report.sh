@@ -48,7 +48,7 @@ problem() {
 conclude() {
   printf '\nProblems: %s. Warnings: %s.' $problems $warnings
   if [ $problems -gt 0 ]; then printf '\n' && exit 1; fi
-  printf ' Nothing that was checked stands in the way of the course.\n'
+  printf ' These checks found nothing that stops the course.\n'
 }
 
 # older_than A B: compares versions of the form MAJOR.MINOR.

@@ -36,7 +36,7 @@ check_toolkit_compiles() {
       newest=$(printf '%s\n' "$said" | sed -n 's/.*later than \([0-9]*\).*/\1/p' | sed -n 1p)
       $tell "${2:-The default g++} is too new for CUDA $release." \
         "Install g++ $newest, and export CUDAHOSTCXX=g++-$newest for CMake, or give nvcc -ccbin
-        g++-$newest. -allow-unsupported-compiler tends only to bring other errors. $way_round"
+        g++-$newest. -allow-unsupported-compiler usually only causes other errors. $way_round"
       ;;
     *'exception specification is incompatible'* | *'different exception specifier'*)
       $tell "The maths headers of CUDA $release clash with those of this system's glibc (2.41 or
@@ -54,12 +54,13 @@ check_toolkit_compiles() {
 
 check_toolkit_suits_gpu() {
   if [ -n "$driver_cuda" ] && [ "${driver_cuda%%.*}" -lt "${release%%.*}" ]; then
-    $tell "The driver goes up to CUDA $driver_cuda, and $1 is $release. Its programs fail with
+    $tell "The driver supports up to CUDA $driver_cuda, and $1 is $release. Its programs fail with
       cudaErrorInsufficientDriver (35)." "Update the driver, or use a CUDA ${driver_cuda%%.*} toolkit. $way_round"
   elif [ -n "$driver_cuda" ] && older_than "$driver_cuda" "$release"; then
     card=$(echo "$cards" | sed -n '1s/\.//p')
-    warning "CUDA $release is ahead of the driver's $driver_cuda, which cannot compile its PTX:
-      CUDA_ERROR_UNSUPPORTED_PTX_VERSION (222). Unchecked, such a kernel just never runs. The course
+    warning "CUDA $release is newer than the driver's $driver_cuda, which cannot compile its PTX:
+      CUDA_ERROR_UNSUPPORTED_PTX_VERSION (222). Without a check, such a kernel silently never runs.
+      The course
       adds machine code for your card, but nvcc's default flags and NVRTC's PTX may not work." \
       "Update the driver. Or give nvcc -arch=sm_${card:-XX}; with NVRTC, pass the same and load what
       nvrtcGetCUBIN returns."
@@ -85,7 +86,7 @@ check_architectures() {
         "Name one instead, such as 75."
     elif [ -n "$known" ] && ! echo "$known" | grep -qx "$asked"; then
       $tell "$2 asks for architecture $asked, which $1 does not support." \
-        "Take it out. nvcc --list-gpu-arch names those that it does."
+        "Remove it. nvcc --list-gpu-arch lists the supported architectures."
     fi
   done
 }

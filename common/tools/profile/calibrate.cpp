@@ -28,8 +28,8 @@ void calibrate(const Recipe& recipe, const fs::path& file) {
   }
   const estimate::Card card = estimate::parse_card(outcome.output, "The calibration's output");
   write_file(fs::absolute(file), outcome.output);
-  print(fmt::format("Measured {}. To estimate for it, give profile --card {}\n", card.name,
-                    printable(shell_quoted(file.string()))));
+  print(fmt::format("Measured {}. To estimate times for this card, use profile --card {}\n",
+                    card.name, printable(shell_quoted(file.string()))));
 }
 
 }  // namespace hostside::cli

@@ -143,7 +143,7 @@ std::string profile_text(const Profile& profile, const Profile* solution, const 
   if (profile.counts.uses_managed_memory)
     text += "It also leaves out moving managed memory's pages.\n";
   if (!profile.is_complete) {
-    text += "The run was too long to record. These figures are only of its first part.\n";
+    text += "The run was too long to record. These figures cover only its first part.\n";
   }
   TextRows idle = time_rows(profile.idle, profile.total);
   idle.resize(std::min<std::size_t>(idle.size(), 3));

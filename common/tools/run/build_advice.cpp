@@ -80,9 +80,9 @@ void reject_vendor_libraries(const std::string& build_output) {
   for (const std::string& line : split_lines(build_output)) {
     if (contains(line, "kernel launch from __device__ or __global__ functions requires")) {
       throw SetupError(fmt::format(
-          "{}\nThis program launches a kernel from a kernel, and dynamic parallelism is out of "
-          "scope.\nYour code may well be correct: build it with nvcc -rdc=true, and run it on a "
-          "real GPU.",
+          "{}\n"
+          "This program launches a kernel from a kernel, and dynamic parallelism is out of scope.\n"
+          "Your code may be correct: build it with nvcc -rdc=true, and run it on a real GPU.",
           printable(line)));
     }
     const std::string name = missing_name(line);
@@ -101,7 +101,7 @@ void reject_vendor_libraries(const std::string& build_output) {
       throw SetupError(fmt::format(
           "This program uses {} ({}), and vendor libraries are out of scope.\n"
           "Of NVIDIA's libraries, only the CUDA runtime, the driver API and NVRTC are linked.\n"
-          "Your code may well be correct: build it with nvcc, and run it on a real GPU.",
+          "Your code may be correct: build it with nvcc, and run it on a real GPU.",
           library, printable(name)));
     }
   }

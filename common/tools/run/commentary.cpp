@@ -40,7 +40,7 @@ void Commentary::show_interruption(const Report& report) {
   for (Note& note : finding.notes) note = printer_.locate(note);
   for (const Note& stack : report.stacks) {
     Note stood = printer_.locate(stack);
-    stood.text = "a host thread stood here";
+    stood.text = "a host thread was at this line";
     const auto is_there = [&](const Note& note) {
       return note.file == stood.file && note.line == stood.line;
     };
@@ -48,7 +48,7 @@ void Commentary::show_interruption(const Report& report) {
       finding.notes.push_back(stood);
     }
   }
-  if (finding.notes.empty()) finding.notes.push_back({"no thread stood in your own code"});
+  if (finding.notes.empty()) finding.notes.push_back({"no thread was in your own code"});
   printer_.show(finding);
 }
 

@@ -133,18 +133,18 @@ TEST_CASE_METHOD(FixtureCourse,
   CHECK(touched.cause()["line"] == 2);
 }
 
-TEST_CASE_METHOD(FixtureCourse, "a fault in the course is not the student's") {
+TEST_CASE_METHOD(FixtureCourse, "a bug in the course is not the student's") {
   solve(add_up);
   SECTION("a solution that does not compile") {
     edit("solutions/91_host/add_up.cpp", "return total;", "return");
     const Run result = run({"grade", "add_up"});
-    CHECK_THAT(result.out, ContainsSubstring("a fault in the course, not in your answer"));
+    CHECK_THAT(result.out, ContainsSubstring("a bug in the course, not in your answer"));
     CHECK(result.status == 2);
   }
   SECTION("a grader that does not build") {
     write_script("cmake", "echo 'grader.cpp:1: error: oops'; exit 1");
     const Run result = run({"grade", "add_up", "--json"});
-    CHECK_THAT(result.err, ContainsSubstring("oops") && ContainsSubstring("a fault in the course"));
+    CHECK_THAT(result.err, ContainsSubstring("oops") && ContainsSubstring("a bug in the course"));
     CHECK(result.out.empty());
     CHECK(result.status == 2);
   }

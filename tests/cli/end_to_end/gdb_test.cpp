@@ -129,7 +129,7 @@ TEST_CASE_METHOD(FixtureCourse, "grade --gdb runs the failing test again, with v
 
   write(negate, "int negate(int value) {\n  return value + 1;\n}\n");
   CHECK_THAT(run_typing(*this, {"grade", "negate", "--gdb"}, ask_for_line).out,
-             ContainsSubstring("notices this only afterwards") && stands_at("2"));
+             ContainsSubstring("notices this only after the line has run") && stands_at("2"));
 
   solve(negate);
   const Run passed = run({"grade", "negate", "--gdb"});
@@ -151,9 +151,9 @@ TEST_CASE_METHOD(FixtureCourse, "--gdb says what it lacks, and what it excludes"
   write_script("absent", "echo 'Python scripting is not supported'; exit 1");
   CHECK_THAT(refusal({"grade", "--gdb"}), ContainsSubstring("can run Python") && how_to_install);
 
-  CHECK_THAT(refusal({"grade", "--gdb", "--json"}), ContainsSubstring("excludes"));
+  CHECK_THAT(refusal({"grade", "--gdb", "--json"}), ContainsSubstring("cannot be used with"));
   CHECK_THAT(refusal({"run", "a.cu", "--gdb", "--timeline", "a.html"}),
-             ContainsSubstring("excludes"));
+             ContainsSubstring("cannot be used with"));
   CHECK_THAT(refusal({"run", "a.cu", "--gdb", "--backend", "gpu"}),
              ContainsSubstring("simulator only"));
 }

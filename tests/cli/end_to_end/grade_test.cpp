@@ -78,7 +78,7 @@ TEST_CASE_METHOD(FixtureCourse, "wrong usage exits 2, with a message on stderr")
       {Strings{"grade", "--seed", "-1"}, "whole number"},
       {Strings{"verify", "--seeds", "0"}, "whole number"},
       {Strings{"grade", "--from", "nowhere"}, "nowhere"},
-      {Strings{"grade", "--from", "lessons", "--solutions"}, "excludes"},
+      {Strings{"grade", "--from", "lessons", "--solutions"}, "cannot be used with"},
       {Strings{"list", "--solutions"}, "--solutions"},
       {Strings{"list", "91", "92"}, "'92' was not expected"},
       {Strings{"grade", "--seed"}, "--seed needs a value"},

@@ -52,7 +52,7 @@ TEST_CASE_METHOD(FixtureCourse, "progress from a newer course is left alone") {
   solve(negate);
   const Run result = run({"grade", "negate"});
   CHECK(result.status == 0);
-  CHECK_THAT(result.err, ContainsSubstring("newer course"));
+  CHECK_THAT(result.err, ContainsSubstring("newer version of the course"));
   CHECK(read(".course/progress.json") == newer);
 }
 

@@ -127,7 +127,7 @@ TEST_CASE_METHOD(Refusals, "a failed call gives its cause") {
   CHECK(cudaMalloc(&memory, 4) == cudaErrorStreamCaptureUnsupported);
   CHECK(cudaStreamQuery(near_stream) == cudaErrorStreamCaptureUnsupported);
   CHECK_THAT(reason_for(cudaStreamEndCapture(near_stream, nullptr)),
-             ContainsSubstring("cudaMalloc spoiled the capture"));
+             ContainsSubstring("cudaMalloc made the capture invalid"));
 }
 
 }  // namespace hostside::sim::test

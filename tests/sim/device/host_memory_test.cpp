@@ -121,7 +121,7 @@ TEST_CASE_METHOD(WatchedHost, "with no fence the flag overtakes its data") {
 TEST_CASE_METHOD(WatchedHost, "a device fence does not reach the host") {
   request_doubling(Omit::system_scope);
   CHECK(mistakes() == Rules{"missing-fence"});
-  CHECK(finding("missing-fence").notes.at(0).text.ends_with("does not reach the host"));
+  CHECK(finding("missing-fence").notes.at(0).text.ends_with("does not include the host"));
 }
 
 TEST_CASE_METHOD(WatchedHost, "blocks that arrive with no fence are blamed, and not the last one") {
@@ -151,7 +151,7 @@ TEST_CASE_METHOD(WatchedHost, "a kernel needs a fence after seeing the host's fl
   CHECK(mistakes() == Rules{"missing-fence"});
   const Finding found = finding("missing-fence");
   CHECK(found.notes.at(0).text.ends_with("no fence follows"));
-  CHECK(found.notes.at(2).text == "the host raises the flag here");
+  CHECK(found.notes.at(2).text == "the host sets the flag here");
 }
 
 }  // namespace hostside::sim::test

@@ -58,7 +58,7 @@ TEST_CASE_METHOD(Simulated, "the last block races without the writer's fence") {
   sum_in_last(Omit::writer_fence);
   CHECK(mistakes() == Rules{"missing-fence"});
   const Finding found = finding("missing-fence");
-  CHECK_THAT(found.notes.at(0).text, ContainsSubstring("raises a flag here, with no fence"));
+  CHECK_THAT(found.notes.at(0).text, ContainsSubstring("sets a flag here, with no fence"));
   CHECK_THAT(source_of(found.notes.at(0)), ContainsSubstring("atomicAdd(arrived"));
   CHECK_THAT(source_of(found.notes.at(1)), ContainsSubstring("parts[global_index()] ="));
   CHECK_THAT(source_of(found.notes.at(2)), ContainsSubstring("sum += parts[i]"));

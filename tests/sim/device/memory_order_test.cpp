@@ -69,33 +69,33 @@ TEST_CASE_METHOD(Messages, "a reader's fence must reach the writer's block") {
   between_kernels(Fence::device, Fence::device, 0);
   CHECK(mistakes().empty());
   between_kernels(Fence::device, Fence::block, 0);
-  expect_only("missing-fence", "too narrow");
+  expect_only("missing-fence", "is too small");
 }
 
 TEST_CASE_METHOD(Messages, "a reader's fence must reach the host") {
   from_host(receive_message, Fence::system);
   CHECK(mistakes().empty());
   from_host(receive_message, Fence::device);
-  expect_only("missing-fence", "too narrow");
+  expect_only("missing-fence", "is too small");
 }
 
 TEST_CASE_METHOD(Messages, "a load that acquires must reach the host") {
   from_host(receive_by_acquiring, true);
   CHECK(mistakes().empty());
   from_host(receive_by_acquiring, false);
-  expect_only("missing-fence", "too narrow");
+  expect_only("missing-fence", "is too small");
 }
 
 TEST_CASE_METHOD(Messages, "a reader's fence must reach the other device") {
   between_kernels(Fence::system, Fence::system, 1);
   CHECK(mistakes().empty());
   between_kernels(Fence::system, Fence::device, 1);
-  expect_only("missing-fence", "too narrow");
+  expect_only("missing-fence", "is too small");
 }
 
 TEST_CASE_METHOD(Messages, "a writer's fence must reach the other device") {
   between_kernels(Fence::device, Fence::system, 1);
-  expect_only("missing-fence", "does not reach another device");
+  expect_only("missing-fence", "does not include another device");
 }
 
 TEST_CASE_METHOD(Messages, "volatile data is stale without a wide enough fence") {
@@ -125,7 +125,7 @@ TEST_CASE_METHOD(Messages, "a shuffle does not pass on a reader's fence") {
   between_warps(Meeting::warp_barrier, Meeting::warp_barrier);
   CHECK(mistakes().empty());
   between_warps(Meeting::warp_barrier, Meeting::shuffle);
-  expect_only("missing-fence", "no barrier passes that on");
+  expect_only("missing-fence", "do not wait for it at a barrier");
 }
 
 TEST_CASE_METHOD(Messages, "a shuffle does not put other lanes' stores before a fence") {
@@ -203,7 +203,7 @@ TEST_CASE_METHOD(Messages, "a grid barrier with one counter loses its release") 
   CHECK(mistakes().empty());
   launch(meet_twice, {4, 1}, device_ints(2), false);
   ok(cudaDeviceSynchronize());
-  expect_only("global-race", "came and went");
+  expect_only("global-race", "has already been overwritten");
 }
 
 TEST_CASE_METHOD(Messages, "a grid barrier needs a cooperative launch") {

@@ -62,8 +62,8 @@ threads calls 0 WARNING unordered-calls
 threads uploads 0 WARNING unordered-calls
 threads detached 0 WARNING thread-outlives-main
 threads detached 0 the thread was detached here
-threads hand-over-semaphore 3 its thread let the other one go on here
-threads hand-over-mutex 3 its thread let the other one go on here
+threads hand-over-semaphore 3 its thread let the other thread continue here
+threads hand-over-mutex 3 its thread let the other thread continue here
 warnings wait-for-other-stream 3 a wait that does not cover the kernel \`store\` is here
 warnings wait-for-other-device 3 is on device 0, but the host waited only for device 1 here
 warnings short-memset 0 only 8 of its 32 bytes were written here
@@ -108,9 +108,9 @@ while IFS='|' read -r file code phrase; do
   printf '#include <nvrtc.h>\n#include "common/cuda/check.hpp"\n%s\n' "$code" >"$work/$file"
   expect 2 "$phrase" "$work/$file"
 done <<END
-a.cu|__global__ void k() {} int main() { HOSTSIDE_CHECK(k<<<1, 1>>>()); }|A launch gives no result
-b.cu|int main() { HOSTSIDE_WARN(nvrtcVersion(0, 0)); }|such as NVRTC's
-c.cpp|int main() { HOSTSIDE_CHECK(nvrtcVersion(0, 0)); }|such as NVRTC's
+a.cu|__global__ void k() {} int main() { HOSTSIDE_CHECK(k<<<1, 1>>>()); }|A launch returns no result
+b.cu|int main() { HOSTSIDE_WARN(nvrtcVersion(0, 0)); }|compare an NVRTC result
+c.cpp|int main() { HOSTSIDE_CHECK(nvrtcVersion(0, 0)); }|compare an NVRTC result
 d.cu|int one() { return 1; } __global__ void k(int* to) { *to = one(); }|marked __device__
 e.cu|__global__ void k() {} int main() { k(); }|launched, not called
 f.cpp|int main() { hostside::Stream stream; }|#include the header

@@ -39,7 +39,7 @@ expect shrunk 3 out-of-bounds 'at offset 8 of the pool region' 'of 8 bytes'
 for part in stale too-late graph; do
   expect "$part" 3 use-after-free "$(at fill) thread" "$(at unregister) nvtxMemRegionsUnregister gave"
 done
-expect graph-reused 3 use-after-free "$(at fill) thread" "$(at register) its bytes were handed out"
+expect graph-reused 3 use-after-free "$(at fill) thread" "$(at register) its bytes were allocated again"
 expect graph-fill 3 use-after-free "$(at captured) the memset wrote to a pool region"
 expect reset 3 use-after-free 'nvtxMemHeapReset gave it back'
 expect ended 3 use-after-free 'nvtxMemHeapUnregister gave it back'

@@ -8,8 +8,9 @@
 namespace {
 
 constexpr const char* why_releases_must_pair =
-    "The primary context is shared by all code in the process, and counts its holders. A release "
-    "with no retain of its own takes someone else's hold, and may destroy their memory.";
+    "The primary context is shared by all code in the process, and the driver counts its "
+    "references. A release with no matching retain releases a reference of other code, and may "
+    "destroy that code's memory.";
 
 Context& primary_of(CUdevice ordinal) {
   Device& device = machine().device(ordinal);
@@ -33,7 +34,7 @@ CUresult cuDevicePrimaryCtxRetain(CUcontext* context, CUdevice device) {
     Context& primary = primary_of(device);
     if (!primary.active) {
       require(machine().engine.sticky_error() == CUDA_SUCCESS,
-              "a kernel has faulted, and a reset does not bring the device back",
+              "a kernel has faulted, and a reset does not make the device usable again",
               CUDA_ERROR_DEVICE_UNAVAILABLE);
       activate(primary);
     }
@@ -50,9 +51,10 @@ CUresult cuDevicePrimaryCtxRelease(CUdevice device) {
   return driver_call(__func__, [&] {
     auto& holds = machine().device(device).primary_holds;
     if (holds.empty()) {
-      misuse(CUDA_ERROR_INVALID_CONTEXT, {.rule = Rule::primary_over_released,
-                                          .text = "released a primary context that nobody holds",
-                                          .why = why_releases_must_pair});
+      misuse(CUDA_ERROR_INVALID_CONTEXT,
+             {.rule = Rule::primary_over_released,
+              .text = "released a primary context that has no references",
+              .why = why_releases_must_pair});
     }
     const Origin& origin = this_thread().origin;
     const auto own = std::find_if(holds.rbegin(), holds.rend(), [&](const Origin& hold) {
@@ -60,7 +62,8 @@ CUresult cuDevicePrimaryCtxRelease(CUdevice device) {
     });
     if (own == holds.rend()) {
       report({.rule = Rule::primary_over_released,
-              .notes = {origin.note("this release has no retain, so it took the runtime's hold")},
+              .notes = {origin.note(
+                  "this release has no retain, so it released the runtime's reference")},
               .why = why_releases_must_pair});
     }
     holds.erase(own == holds.rend() ? holds.begin() : std::prev(own.base()));
