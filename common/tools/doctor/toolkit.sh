@@ -60,8 +60,8 @@ check_toolkit_suits_gpu() {
     card=$(echo "$cards" | sed -n '1s/\.//p')
     warning "CUDA $release is newer than the driver's $driver_cuda, which cannot compile its PTX:
       CUDA_ERROR_UNSUPPORTED_PTX_VERSION (222). Without a check, such a kernel silently never runs.
-      The course
-      adds machine code for your card, but nvcc's default flags and NVRTC's PTX may not work." \
+      The course adds machine code for your card, but nvcc's default flags and NVRTC's PTX may not
+      work." \
       "Update the driver. Or give nvcc -arch=sm_${card:-XX}; with NVRTC, pass the same and load what
       nvrtcGetCUBIN returns."
   fi
