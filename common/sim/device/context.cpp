@@ -28,7 +28,7 @@ void Context::forget_peer(CUdevice peer) {
 }
 
 std::string describe(const Context& context) {
-  return (context.primary ? "device " : "a created context of device ") +
+  return (context.primary ? "device " : "a private context of device ") +
          std::to_string(context.device);
 }
 

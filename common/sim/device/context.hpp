@@ -60,7 +60,7 @@ struct Context {
   void forget_peer(CUdevice peer);
 };
 
-/// Such as "device 1", or "a created context of device 1" unless it is the primary one.
+/// Such as "device 1", or "a private context of device 1" unless it is the primary one.
 std::string describe(const Context& context);
 
 /// A context by handle, whether active or not.
