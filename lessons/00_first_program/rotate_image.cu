@@ -1,4 +1,4 @@
-// Turn an image by 90 degrees clockwise. The width and the height change places:
+// Turn an image by 90 degrees clockwise. The width and the height are swapped:
 //
 //     input, 3 wide and 2 high        output, 2 wide and 3 high
 //
@@ -22,7 +22,7 @@ __global__ void rotate_kernel(unsigned char* output, const unsigned char* input,
 ///
 /// - Both images are in device memory. `width` and `height` are those of `input`, from 1 to 4096.
 /// - It changes no other memory.
-/// - A large image is shared among many blocks, and each block has at least 32 threads.
+/// - For a large image, the launch has more than one block, and each block has at least 32 threads.
 cudaError_t rotate_image(unsigned char* output, const unsigned char* input, int width, int height) {
   // TODO: launch enough threads for every pixel (about 3 lines).
   return cudaGetLastError();

@@ -19,4 +19,4 @@
 //   is not 0. In this case only, the program may exit without freeing its device memory.
 //
 // Advice: start from example/squares.cu. std::strtol converts an argument, and tells you where the
-// number ends, so that you can refuse "12x".
+// number ends, so that you can refuse "12x". You may accept or refuse "+12" and " 12".

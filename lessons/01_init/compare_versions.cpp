@@ -28,12 +28,12 @@ CUresult read_versions(Version& driver, Version& toolkit) {
 }
 
 enum class Support {
-  full,     ///< The driver is as new as the toolkit, or newer.
-  limited,  ///< The driver is older, but has the same major version.
-  none,     ///< The driver has an older major version.
+  full,     ///< The program runs, and the driver can compile the toolkit's PTX.
+  limited,  ///< The program's machine code runs, but the driver cannot compile its PTX.
+  none,     ///< The program does not run.
 };
 
-/// How well a program built with `toolkit` runs on `driver`.
+/// How well a program built with `toolkit` runs on `driver`, by the rules in the lesson.
 Support support_for(Version driver, Version toolkit) {
   // TODO: return the right value in each of the three cases (about 3 lines).
   return driver.major == toolkit.major ? Support::full : Support::none;

@@ -28,6 +28,7 @@
 //     --device ORDINAL    0 to 999. Only this device is reported and tested.
 //     --words COUNT       1 to 100000000. The default is 100000.
 // For any other command line, print a message to stderr and nothing to stdout. The status is 2.
+// Advice: an option that is given twice is not tested. You may accept it or refuse it.
 //
 // Below, ERROR is the name of the error in either API, such as cudaErrorMemoryAllocation or
 // CUDA_ERROR_OUT_OF_MEMORY.
@@ -44,7 +45,9 @@
 // reported and tested.
 // - If a call that reads the device's name or sizes fails, the device gets only this line:
 //       device 1: failed: ERROR
-// - If the self-test finds wrong words, or one of its calls fails, its line is one of these:
+// - If the self-test finds wrong words, or one of its calls fails, its line is one of the two
+// below.
+//   The call that frees the array does not count as a call of the self-test.
 //       self-test: 3 of 100000 words are wrong
 //       self-test: failed: ERROR
 // - A busy device answers questions, but cannot be used. It gets its first four lines as usual,
@@ -54,9 +57,13 @@
 // longer be used. Each later device then gets only this line, and counts as not working:
 //       device 1: skipped after a fault
 //
-// The program frees all that it allocates, also after a failure. After a fault the call that frees
-// fails too. That failure does not change the report.
+// The program frees all that it allocates, also after a failure. You do not have to check the
+// status of the call that frees. After a fault that call fails too, and its failure does not change
+// the report.
 //
-// Advice: you may use either API, and include "common/cuda/check.hpp". You may write more details
-// to stderr. Give each word a different value, so that the test also finds two addresses that
-// reach the same memory.
+// Advice: the grader accepts either API. But on a real machine with no driver, only a program that
+// makes no driver call can start and print `problem: no driver`. So prefer the runtime API.
+// Advice: you may include "common/cuda/check.hpp". Its checks make no driver call when they check a
+// runtime call. The lesson's recap shows how to get the name of an error that you have caught.
+// Advice: you may write more details to stderr. Give each word a different value, so that the test
+// also finds two addresses that reach the same memory.

@@ -13,7 +13,7 @@
 
 /// While the guard exists, a context is current on this thread. Afterwards the thread's stack is
 /// exactly as it was, also if it was empty, and also if an exception ended the scope. Guards may
-/// nest, even on the same context. A guard borrows its context and does not own it.
+/// nest, even on the same context. A guard uses its context, but does not own it.
 class ScopedContext {
  public:
   /// Throws hostside::CudaError, with the stack unchanged, if `context` cannot be made current. A

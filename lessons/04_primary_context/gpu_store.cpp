@@ -1,6 +1,13 @@
-// Write gpu_store: a plug-in that keeps named values in GPU memory for another program, the host
-// program. A value is any sequence of bytes. The host program can read a value back, or give its
+// Write gpu_store: a plug-in that keeps named values in GPU memory for another program, the
+// application. A value is any sequence of bytes. The application can read a value back, or give its
 // address to its own kernels. This file has no `main`.
+//
+// THE STORE'S MEMORY AND REFERENCES
+//
+// - Each value has one allocation, in the primary context of the store's device. Between calls, the
+//   store has no other device memory.
+// - A context costs memory. So between calls, a store holds references only to the primary context
+//   of its own device, and an empty store holds no reference at all.
 //
 // THE INTERFACE
 //
@@ -23,13 +30,14 @@
 //         if no context is current. If open fails, it writes null to *store.
 // close   Destroys the store and all of its values. A null store is allowed, and does nothing.
 // put     Copies `bytes` bytes from `data` in host memory to the store, under the name `name`. An
-//         older value with that name is replaced, whatever its size. The host program may change
+//         older value with that name is replaced, whatever its size. The application may change
 //         `name` and `data` as soon as put returns.
 // get     Copies the whole value to `data` in host memory, which has room for `capacity` bytes. It
 //         writes nothing after the end of the value.
 // find    Writes the value's device address to *address, and its size to *bytes. The address stays
-//         valid until that value is replaced or removed, or the store is moved or closed. The host
-//         program may change the bytes at that address. Then get and move use the changed bytes.
+//         valid until that value is replaced or removed, or the store is moved or closed. The
+//         application may change the bytes at that address. It waits for its kernels and copies
+//         before it calls the store again. Then get and move use the changed bytes.
 // remove  Removes the value, and frees its device memory.
 // move    Moves all values to device number `ordinal`, where later values go too. The ordinal -1
 //         has the same meaning as for open. The store may be empty, or on that device already.
@@ -50,21 +58,21 @@
 // Any CUDA call may fail, except the calls that clean up: a free, a release, restoring the context
 // stack, and making a context current in order to free memory.
 //
-// THE HOST PROGRAM
+// THE APPLICATION
 //
 // - It may not have called CUDA at all. It may also use the runtime API, or have any contexts on
 //   its stack, on any device. Its stack may be different for each call.
 // - Every function leaves the context stack and the runtime's last-error slot as it found them. The
-//   host program's own device memory stays valid.
-// - Each value has one allocation, in the primary context of the store's device. Between calls, the
-//   store has no other device memory.
-// - A context costs memory. So between calls, a store holds references only to the primary context
-//   of its own device, and an empty store holds no reference at all.
+//   application's own device memory stays valid.
 // - Several stores may be open. They are independent of each other.
 // - Any thread may call any function, and several threads may use one store at the same time. A get
 //   gives one whole value, even while another thread replaces it. You may run the calls of one
-//   store one at a time. The host program calls close only after all other calls have returned.
+//   store one at a time. The application calls close only after all other calls have returned.
 //
 // Advice: use only the driver API, because the runtime never releases its reference.
+// Advice: if host memory runs out, return CUDA_ERROR_OUT_OF_MEMORY. If two errors apply to one
+// call, you may return either.
+// Advice: cuCtxGetDevice gives a handle, but hostside::PrimaryContext takes an ordinal. The lesson
+// says how to find the ordinal, under "The course's owner".
 // Advice: start by defining all seven functions with almost empty bodies, so that the file
 // compiles. Then make the tests pass one at a time.

@@ -28,7 +28,7 @@ class Workspace {
   Workspace(const Workspace&) = delete;
   Workspace& operator=(const Workspace&) = delete;
 
-  /// Never throws, but it may use a hostside::ScopedContext.
+  /// Never throws. If you use a hostside::ScopedContext here, assume that its push succeeds.
   ~Workspace() {
     // TODO: the workspace must be freed, and nothing else may change (about 2 lines).
     HOSTSIDE_WARN(cudaSetDevice(ordinal_));

@@ -1,4 +1,4 @@
-// A host program for the gpu_store plug-in. It uses the runtime API, and names no context.
+// An application for the gpu_store plug-in. It uses the runtime API, and names no context.
 
 #include <cuda.h>
 

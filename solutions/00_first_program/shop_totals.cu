@@ -21,7 +21,7 @@ __global__ void add_sales(int* totals, const Sale* sales, int sale_count) {
 /// - Before the call, `totals` can hold any values.
 /// - A shop with no sales gets a total of 0. `sale_count` can be 0.
 /// - It changes no other memory.
-/// - Many sales are shared among many blocks, and each block has at least 32 threads.
+/// - For a long list, the launch has more than one block, and each block has at least 32 threads.
 /// - Returns cudaSuccess, or the status of the call or the launch that failed.
 ///
 /// Advice: you do not have to wait for the kernel. The caller's cudaMemcpy waits for it.

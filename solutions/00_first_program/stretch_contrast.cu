@@ -16,6 +16,9 @@
 // - Let `skip` be the number of pixels divided by 100, rounded down.
 // - `low` is the lowest level such that more than `skip` pixels have that level or a lower one.
 // - `high` is the highest level such that more than `skip` pixels have that level or a higher one.
+// - In other words: imagine the pixels sorted from dark to bright, and numbered from 0. `low` is
+//   the level of pixel number `skip`. `high` is the same, with the pixels sorted from bright to
+//   dark.
 // - A level below `low` becomes 0, and a level above `high` becomes 255. Any other level becomes
 //   (level - low) * 255 / (high - low), rounded down.
 // - But if `low` equals `high`, no pixel changes.
@@ -32,7 +35,8 @@
 // Failures
 // - After any failure, the program prints a message on stderr, and its exit status is not 0.
 // - These are failures: a wrong number of arguments; an input that is missing, too short, or not as
-//   described above; an output that cannot be written; a CUDA call or a launch that fails.
+//   described above; an output that cannot be opened or completely written, for example because
+//   the disk is full; a CUDA call or a launch that fails.
 // - If the input is bad, the program does not create or change OUTPUT.pgm.
 // - The program frees its device memory before it exits, except after a failure of CUDA.
 

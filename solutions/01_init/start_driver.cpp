@@ -5,11 +5,11 @@
 
 #include <cstdio>
 
+#include "common/cuda/error.hpp"
+
 /// Given: writes the name of a status, such as CUDA_ERROR_NO_DEVICE, to stderr.
 void print_failure(CUresult status) {
-  const char* name = nullptr;
-  if (cuGetErrorName(status, &name) != CUDA_SUCCESS) name = "an unknown error";
-  std::fprintf(stderr, "CUDA could not start: %s\n", name);
+  std::fprintf(stderr, "CUDA could not start: %s\n", hostside::error_name(status));
 }
 
 /// Starts the CUDA driver, so that the caller can make other driver calls.

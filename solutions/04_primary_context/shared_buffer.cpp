@@ -53,7 +53,7 @@ class SharedBuffer {
     HOSTSIDE_CHECK(copied);
   }
 
-  /// Never throws, but it may use a hostside::ScopedContext.
+  /// Never throws. If you use a hostside::ScopedContext here, assume that its push succeeds.
   /// Advice: make the context current before you free the memory.
 #ifdef STARTER
   // TODO: no memory may be left, even if the application still uses the context (about 4 lines).

@@ -76,19 +76,6 @@ TEST_CASE("03: a new context is current, and owns what is allocated") {
   CHECK(owner == context);
 }
 
-void allocate_without_a_guard(CUcontext context, std::size_t bytes) {
-  CUdeviceptr address = 0;
-  HOSTSIDE_CHECK(cuCtxPushCurrent(context));
-  HOSTSIDE_CHECK(cuMemAlloc(&address, bytes));
-  HOSTSIDE_CHECK(cuCtxPopCurrent(nullptr));
-}
-
-TEST_CASE("03: an exception skips the pop") {
-  const hostside::PrimaryContext primary(0);
-  CHECK_THROWS(allocate_without_a_guard(primary.get(), std::size_t{1} << 50));
-  CHECK(current() == primary.get());
-}
-
 bool is_active(CUdevice device) {
   unsigned flags = 0;
   int active = 0;

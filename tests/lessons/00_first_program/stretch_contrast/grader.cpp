@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <cstdint>
+#include <filesystem>
 #include <string>
 #include <vector>
 
@@ -100,6 +101,24 @@ void expect_refused(const std::string& file, const std::string& cause) {
           .at = "main"});
 }
 
+/// /dev/full can be opened, but every write to it fails. The program gets only a link to it,
+/// because a program may delete or replace its output file.
+void expect_full_disk_reported(Image image) {
+  namespace fs = std::filesystem;
+  REQUIRE(fs::is_character_file("/dev/full"));
+  write_bytes("in.pgm", image.file());
+  fs::create_symlink("/dev/full", "full.pgm");
+  const ProgramRun run = run_answer({.arguments = {"in.pgm", "full.pgm"}});
+  const bool replaced_the_link = fs::is_regular_file("full.pgm");
+  if (replaced_the_link && run.status == 0) {
+    stretch_on_host(image);
+    expect_output_file(read_bytes("full.pgm").value_or(""), image, "a P5 file");
+  } else {
+    expect_clear_failure(run, "the disk was full: full.pgm could be opened, but not written");
+  }
+  fs::remove("full.pgm");
+}
+
 /// A thread may read or write up to 16 pixels at once, and need not count with atomicAdd.
 void expect_both_steps_in_kernels(std::uint64_t pixels) {
   int reading_kernels = 0;
@@ -119,11 +138,11 @@ void expect_both_steps_in_kernels(std::uint64_t pixels) {
 
 }  // namespace
 
-GRADE_PROGRAM(stretch_contrast, "stretches a tiny image", "the-plan") {
+GRADE_PROGRAM(stretch_contrast, "stretches a tiny image", "stretching-the-contrast") {
   expect_stretched({3, 2, {100, 110, 120, 101, 107, 113}});
 }
 
-GRADE_PROGRAM(stretch_contrast, "stretches a photo", "the-plan") {
+GRADE_PROGRAM(stretch_contrast, "stretches a photo", "stretching-the-contrast") {
   expect_stretched(random_photo(random_between(90, 110), random_between(50, 70)));
 }
 
@@ -204,6 +223,12 @@ GRADE_PROGRAM(stretch_contrast, "refuses bad arguments", "the-plan") {
                                   .at = "main"});
   expect_clear_failure(run_answer({.arguments = {"in.pgm", "no_folder/out.pgm"}}),
                        "the output's folder does not exist");
+}
+
+GRADE_PROGRAM(stretch_contrast, "reports that the disk is full", "a-write-can-fail") {
+  // The small image fails only when the file is closed. The large image fails in the write.
+  expect_full_disk_reported(random_photo(4, 4));
+  expect_full_disk_reported(random_photo(128, 96));
 }
 
 GRADE_PROGRAM(stretch_contrast, "reports that there is no GPU", "check-every-call") {

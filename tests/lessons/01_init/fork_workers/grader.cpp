@@ -103,7 +103,7 @@ void expect_one_job_each(const Run& run, int count, int succeeded) {
 
 }  // namespace
 
-GRADE(fork_workers, "gives each worker a driver that works", "there-is-no-way-back") {
+GRADE(fork_workers, "gives each worker a driver that works", "you-cannot-undo-cuinit") {
   const Run run = run_jobs(answer());
   expect_workers(run);
   const int expected = run_jobs(reference()).succeeded;
@@ -111,7 +111,7 @@ GRADE(fork_workers, "gives each worker a driver that works", "there-is-no-way-ba
   expect_one_job_each(run, expected, expected);
 }
 
-GRADE(fork_workers, "continues after a job that fails", "there-is-no-way-back", "[sim]") {
+GRADE(fork_workers, "continues after a job that fails", "you-cannot-undo-cuinit", "[sim]") {
   const int count = random_between(3, 4);
   install_devices(count);
   const Run run = run_jobs(answer(), random_between(0, count - 2));
@@ -119,7 +119,7 @@ GRADE(fork_workers, "continues after a job that fails", "there-is-no-way-back", 
   expect_one_job_each(run, count, count - 1);
 }
 
-GRADE(fork_workers, "does not count a job that crashes", "there-is-no-way-back", "[sim]") {
+GRADE(fork_workers, "does not count a job that crashes", "you-cannot-undo-cuinit", "[sim]") {
   install_devices(3);
   // Twice, since the caller may fork more workers afterwards.
   for (const int crashing : {0, 2}) {

@@ -30,7 +30,7 @@ int count_of(const DeviceArray<float>& array) { return static_cast<int>(array.si
 
 }  // namespace
 
-GRADE(checked_launch, "reports a launch that was refused", "a-launch-can-fail-twice") {
+GRADE(checked_launch, "reports a launch that was refused", "a-launch-can-fail-at-two-times") {
   use_primary_context();
   const DeviceArray values(some_values());
   const Report report = answer().scale(values.data(), count_of(values), 2.0f, 2048);
@@ -83,7 +83,8 @@ GRADE(checked_launch, "scales the values, and waits", "a-launch-only-queues-the-
                         {.rule = "wrong-result", .message = "the values are wrong", .at = "scale"});
 }
 
-GRADE(checked_launch, "reports a kernel that faults", "a-launch-can-fail-twice", "[faults]") {
+GRADE(checked_launch, "reports a kernel that faults", "a-launch-can-fail-at-two-times",
+      "[faults]") {
   use_primary_context();
   tolerate("illegal-address");
   const Report report = answer().scale(nullptr, random_between(1, 200), 2.0f, 64);
@@ -103,7 +104,7 @@ GRADE(checked_launch, "reports a kernel that faults", "a-launch-can-fail-twice",
           .at = "scale"});
 }
 
-GRADE(checked_launch, "succeeds when there is nothing to do", "a-launch-can-fail-twice") {
+GRADE(checked_launch, "succeeds when there is nothing to do", "a-launch-can-fail-at-two-times") {
   use_primary_context();
   const DeviceArray values(some_values());
   const Report report = answer().scale(values.data(), 0, 2.0f, 128);
@@ -142,8 +143,8 @@ GRADE(checked_launch, "does not report an earlier error as the launch's error",
           .at = "scale"});
 }
 
-GRADE(checked_launch, "reports a refused launch whose sizes are valid", "a-launch-can-fail-twice",
-      "[sim]") {
+GRADE(checked_launch, "reports a refused launch whose sizes are valid",
+      "a-launch-can-fail-at-two-times", "[sim]") {
   use_primary_context();
   const DeviceArray values(some_values());
   const InjectedFailure failure({"cuLaunchKernel", "cuLaunchKernelEx"}, InjectedFailure::every_time,
@@ -193,7 +194,8 @@ GRADE(checked_launch, "works with the smallest and the largest block",
   }
 }
 
-GRADE(checked_launch, "reports another kind of fault", "a-launch-can-fail-twice", "[sim][faults]") {
+GRADE(checked_launch, "reports another kind of fault", "a-launch-can-fail-at-two-times",
+      "[sim][faults]") {
   use_primary_context();
   tolerate("misaligned-address");
   const DeviceArray values(some_values());

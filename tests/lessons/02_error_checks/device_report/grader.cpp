@@ -293,7 +293,7 @@ GRADE_PROGRAM(device_report, "continues after a busy device", "questions-about-t
   }
 }
 
-GRADE_PROGRAM(device_report, "continues after a refused launch", "a-launch-can-fail-twice",
+GRADE_PROGRAM(device_report, "continues after a refused launch", "a-launch-can-fail-at-two-times",
               "[sim]") {
   const Machine machine = random_machine(3);
   const int ordinal = random_between(0, 1);
@@ -311,7 +311,7 @@ GRADE_PROGRAM(device_report, "continues after a refused launch", "a-launch-can-f
       "the next device works.");
 }
 
-GRADE_PROGRAM(device_report, "skips the later devices after a fault", "errors-that-stick",
+GRADE_PROGRAM(device_report, "skips the later devices after a fault", "ordinary-and-sticky-errors",
               "[sim][faults]") {
   const Machine machine = random_machine(3);
   for (const int ordinal : {0, 1, 2}) {

@@ -139,14 +139,15 @@ void expect_results(const Results& results, const Results& expected, const char*
 
 }  // namespace
 
-GRADE(sticky_errors, "stops at the job whose kernel faulted", "errors-that-stick", "[faults]") {
+GRADE(sticky_errors, "stops at the job whose kernel faulted", "ordinary-and-sticky-errors",
+      "[faults]") {
   expect_fatal(answer(), null_pointer_job, "launched a kernel that used a null pointer",
                "sticky-taken-for-ordinary",
                "A job can return before its kernel runs. The next call that waits reports the "
                "fault. After that, every call that needs the device fails.");
 }
 
-GRADE(sticky_errors, "continues after an ordinary error", "errors-that-stick") {
+GRADE(sticky_errors, "continues after an ordinary error", "ordinary-and-sticky-errors") {
   const DeviceArray<int> count = make_counter();
   std::vector<Job> jobs(random_between(3, 5), healthy_job);
   const auto index = random_between<std::size_t>(0, jobs.size() - 2);
@@ -182,7 +183,7 @@ GRADE(sticky_errors, "continues after an ordinary error", "errors-that-stick") {
           .at = function});
 }
 
-GRADE(sticky_errors, "stops at a kernel that aborts", "errors-that-stick", "[faults]") {
+GRADE(sticky_errors, "stops at a kernel that aborts", "ordinary-and-sticky-errors", "[faults]") {
   expect_fatal(answer(), trapping_job_that_waits,
                "aborted its kernel and returned cudaErrorLaunchFailure",
                "sticky-taken-for-ordinary",
@@ -190,19 +191,20 @@ GRADE(sticky_errors, "stops at a kernel that aborts", "errors-that-stick", "[fau
                "next call that needs the device also fails.");
 }
 
-GRADE(sticky_errors, "finds a fault in a job that returned an ordinary error", "errors-that-stick",
-      "[faults]") {
+GRADE(sticky_errors, "finds a fault in a job that returned an ordinary error",
+      "ordinary-and-sticky-errors", "[faults]") {
   expect_fatal(answer(), faulting_job_that_rejects_its_input,
                "launched a kernel that faults and then returned cudaErrorInvalidValue",
                "fault-missed", "A job that returns an error may have launched kernels before it.");
 }
 
-GRADE(sticky_errors, "stops at a misaligned address", "errors-that-stick", "[sim][faults]") {
+GRADE(sticky_errors, "stops at a misaligned address", "ordinary-and-sticky-errors",
+      "[sim][faults]") {
   expect_fatal(answer(), misaligned_job, "launched a kernel that used a misaligned address",
                "sticky-taken-for-ordinary", why_no_list);
 }
 
-GRADE(sticky_errors, "stops at a fault that only newer hardware has", "errors-that-stick",
+GRADE(sticky_errors, "stops at a fault that only newer hardware has", "ordinary-and-sticky-errors",
       "[sim][faults]") {
   // The kernel really faults, so any method sees it. These calls report it with a rare code.
   const InjectedFailure failure(
@@ -216,7 +218,7 @@ GRADE(sticky_errors, "stops at a fault that only newer hardware has", "errors-th
                "sticky-taken-for-ordinary", why_no_list);
 }
 
-GRADE(sticky_errors, "finds a fault in the only job", "errors-that-stick", "[faults]") {
+GRADE(sticky_errors, "finds a fault in the only job", "ordinary-and-sticky-errors", "[faults]") {
   make_counter();
   tolerate("illegal-address");
   expect_result_count(answer().run({}), 0);
@@ -224,7 +226,8 @@ GRADE(sticky_errors, "finds a fault in the only job", "errors-that-stick", "[fau
                  "The kernels of the first job and of the last job can fault too.");
 }
 
-GRADE(sticky_errors, "uses the job's return value for an ordinary error", "errors-that-stick") {
+GRADE(sticky_errors, "uses the job's return value for an ordinary error",
+      "ordinary-and-sticky-errors") {
   make_counter();
   expect_results(
       answer().run({missing_device_job, healthy_job, job_that_rejects_its_input, missing_device_job,
@@ -238,7 +241,7 @@ GRADE(sticky_errors, "uses the job's return value for an ordinary error", "error
           .at = function});
 }
 
-GRADE(sticky_errors, "waits for all of a job's kernels", "errors-that-stick", "[sim]") {
+GRADE(sticky_errors, "waits for all of a job's kernels", "ordinary-and-sticky-errors", "[sim]") {
   make_counter();
   answer().run({job_with_its_own_stream});
   for (const sim::Operation& kernel : answer_operations(sim::Operation::Kind::kernel)) {

@@ -124,7 +124,8 @@ GRADE(hand_over, "runs jobs from two threads on one worker", "each-thread-has-it
   run_and_check(local, runs, workers);
 }
 
-GRADE(hand_over, "restores the worker's stack when the job throws", "borrow-with-a-guard") {
+GRADE(hand_over, "restores the worker's stack when the job throws",
+      "restore-the-stack-with-a-guard") {
   const CUcontext context = create_context();
   expect_passed_on(answer(), context, CudaError(CUDA_ERROR_OUT_OF_MEMORY, "a call", "a job", 1));
   use_primary_context();
@@ -133,7 +134,7 @@ GRADE(hand_over, "restores the worker's stack when the job throws", "borrow-with
   expect_passed_on(answer(), context, 42);
 }
 
-GRADE(hand_over, "lets one wrapped job run another", "borrow-with-a-guard") {
+GRADE(hand_over, "lets one wrapped job run another", "restore-the-stack-with-a-guard") {
   use_primary_context();
   const CUcontext context = create_context();
   const Job inner = submit(answer(), create_context(), [] {});
@@ -181,7 +182,8 @@ GRADE(hand_over, "runs one wrapped job on two workers at once", "each-thread-has
           .at = "with_my_context"});
 }
 
-GRADE(hand_over, "never runs the job in the worker's context", "borrow-with-a-guard", "[sim]") {
+GRADE(hand_over, "never runs the job in the worker's context", "restore-the-stack-with-a-guard",
+      "[sim]") {
   const CUcontext workers = use_primary_context();
   std::vector<CUcontext> runs;
   const Job job = submit(answer(), create_context(), noting_context(runs));

@@ -73,7 +73,8 @@ GRADE(push_or_set, "both functions work on an empty stack", "push-or-set") {
   expect_switched({context});
 }
 
-GRADE(push_or_set, "allocate_in restores the stack when memory runs out", "borrow-with-a-guard") {
+GRADE(push_or_set, "allocate_in restores the stack when memory runs out",
+      "restore-the-stack-with-a-guard") {
   const CUcontext callers = use_primary_context();
   const CUcontext context = create_context();
   expect_cuda_error([&] { answer().allocate_in(context, too_many_bytes); }, "when asked for 64 TiB",

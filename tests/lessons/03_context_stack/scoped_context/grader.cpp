@@ -27,7 +27,8 @@ Guard enter(const exercises::scoped_context::Calls& calls, CUcontext context) {
 
 }  // namespace
 
-GRADE(scoped_context, "makes the context current until the scope ends", "borrow-with-a-guard") {
+GRADE(scoped_context, "makes the context current until the scope ends",
+      "restore-the-stack-with-a-guard") {
   const CUcontext context = create_context();
   // Twice, since a guard that destroyed what it borrowed would leave the same empty stack.
   for (int visit = 0; visit < 2; ++visit) {
@@ -37,7 +38,7 @@ GRADE(scoped_context, "makes the context current until the scope ends", "borrow-
 }
 
 GRADE(scoped_context, "can be nested, also with the context that is already current",
-      "borrow-with-a-guard") {
+      "restore-the-stack-with-a-guard") {
   const CUcontext callers = use_primary_context();
   const CUcontext other = create_context();
   std::vector<CUcontext> contexts{other, other, callers, callers};
@@ -55,7 +56,8 @@ GRADE(scoped_context, "can be nested, also with the context that is already curr
   }
 }
 
-GRADE(scoped_context, "restores the stack after a switch inside its scope", "borrow-with-a-guard") {
+GRADE(scoped_context, "restores the stack after a switch inside its scope",
+      "restore-the-stack-with-a-guard") {
   const CUcontext callers = use_primary_context();
   const CUcontext third = create_context();
   Guard guard = enter(answer(), create_context());
@@ -65,7 +67,7 @@ GRADE(scoped_context, "restores the stack after a switch inside its scope", "bor
 }
 
 GRADE(scoped_context, "restores the stack when an exception ends the scope",
-      "borrow-with-a-guard") {
+      "restore-the-stack-with-a-guard") {
   const CUcontext callers = use_primary_context();
   const CUcontext other = create_context();
   try {
@@ -77,7 +79,7 @@ GRADE(scoped_context, "restores the stack when an exception ends the scope",
 }
 
 GRADE(scoped_context, "throws for a null context, with the stack unchanged",
-      "borrow-with-a-guard") {
+      "restore-the-stack-with-a-guard") {
   const CUcontext callers = use_primary_context();
   expect_cuda_error([&] { answer().enter(nullptr); }, "for a null context", "ScopedContext");
   expect_context_stack({callers}, "ScopedContext");
@@ -88,7 +90,8 @@ GRADE(scoped_context, "throws for a null context, with the stack unchanged",
   expect_context_stack({}, "ScopedContext");
 }
 
-GRADE(scoped_context, "throws if the driver refuses the context", "borrow-with-a-guard", "[sim]") {
+GRADE(scoped_context, "throws if the driver refuses the context", "restore-the-stack-with-a-guard",
+      "[sim]") {
   const CUcontext callers = use_primary_context();
   const CUcontext other = create_context();
   const InjectedFailure failure = fail_to_make_current();
@@ -129,7 +132,7 @@ GRADE(scoped_context, "works on two threads at once", "each-thread-has-its-own-s
        .at = "ScopedContext"});
 }
 
-GRADE(scoped_context, "cannot be copied", "borrow-with-a-guard") {
+GRADE(scoped_context, "cannot be copied", "restore-the-stack-with-a-guard") {
   expect(!answer().copy_constructible && !answer().copy_assignable,
          {.rule = "guard-copyable",
           .message = answer().copy_constructible ? "a guard can be copied"
@@ -139,7 +142,8 @@ GRADE(scoped_context, "cannot be copied", "borrow-with-a-guard") {
           .at = "ScopedContext"});
 }
 
-GRADE(scoped_context, "does not throw from its destructor", "borrow-with-a-guard", "[sim]") {
+GRADE(scoped_context, "does not throw from its destructor", "restore-the-stack-with-a-guard",
+      "[sim]") {
   use_primary_context();
   for (const char* call :
        {"cuCtxPopCurrent", "cuCtxSetCurrent", "cuCtxGetCurrent", "cuCtxPushCurrent"}) {
@@ -148,7 +152,7 @@ GRADE(scoped_context, "does not throw from its destructor", "borrow-with-a-guard
   }
 }
 
-GRADE(scoped_context, "pops once, even if it can be moved", "borrow-with-a-guard") {
+GRADE(scoped_context, "pops once, even if it can be moved", "restore-the-stack-with-a-guard") {
   const CUcontext callers = use_primary_context();
   Guard first = enter(answer(), create_context());
   Guard second(answer().move(first.get()), answer().leave);

@@ -1,7 +1,7 @@
 #pragma once
 
 /// @file
-/// Calls the plug-in as a host program would, and checks what each call must leave unchanged.
+/// Calls the plug-in as an application would, and checks what each call must leave unchanged.
 
 #include <algorithm>
 #include <cstddef>
@@ -30,7 +30,7 @@ CUresult status_of(const char* function, const Call& call) {
   } catch (...) {
     reject({.rule = "exception-escapes",
             .message = fmt::format("an exception left {}", function),
-            .why = "A host program that is written in C cannot catch an exception. A C interface "
+            .why = "An application that is written in C cannot catch an exception. A C interface "
                    "reports every failure in its result.",
             .at = function});
   }
@@ -53,7 +53,7 @@ inline void expect_status(CUresult status, CUresult wanted, const char* function
   expect(status == wanted, {.rule = "wrong-status",
                             .message = fmt::format("{} returned {}, and not {}, {}", function,
                                                    name_of(status), name_of(wanted), when),
-                            .why = "The result is all that the host program learns about a call.",
+                            .why = "The result is all that the application learns about a call.",
                             .at = function});
 }
 

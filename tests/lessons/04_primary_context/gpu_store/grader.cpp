@@ -26,7 +26,7 @@ void use_whole_interface(const Calls& calls, int ordinal, int device) {
   expect_no_leaks("after gpu_store_close");
 }
 
-/// Changes a value through its address, as a host program that uses the runtime would.
+/// Changes a value through its address, as an application that uses the runtime would.
 void overwrite_with_runtime(CheckedStore& store, const std::string& name) {
   void* const address = reinterpret_cast<void*>(store.find(name));
   Bytes& value = store.contents.at(name);
@@ -208,8 +208,7 @@ GRADE(gpu_store, "get gives the bytes that put stored", "one-buffer-for-both-api
   solution.close();
 }
 
-GRADE(gpu_store, "find gives an address that the host program can use",
-      "one-buffer-for-both-apis") {
+GRADE(gpu_store, "find gives an address that the application can use", "one-buffer-for-both-apis") {
   must(cudaSetDevice(0));
   CheckedStore store(answer());
   store.put("first");
@@ -220,7 +219,7 @@ GRADE(gpu_store, "find gives an address that the host program can use",
   expect(store.find("first") == address,
          {.rule = "address-changed",
           .message = "the address of a value changed when other values were put",
-          .why = "The host program may still be using the address that it got earlier.",
+          .why = "The application may still be using the address that it got earlier.",
           .at = "gpu_store_put"});
   overwrite_with_runtime(store, "first");
   store.expect_contents();
@@ -321,7 +320,7 @@ GRADE(gpu_store, "holds a reference only while it has values", "retain-and-relea
     store.remove("second");
     expect_primary_released(device, "after the last value was removed", "gpu_store_remove");
   }
-  // The host program's own reference may end at any time.
+  // The application's own reference may end at any time.
   use_primary_context();
   store.put("third");
   must(cuCtxPopCurrent(nullptr));
@@ -345,7 +344,8 @@ GRADE(gpu_store, "several stores are independent of each other", "retain-and-rel
   expect_primary_released(device, "after all stores were closed", "gpu_store_close");
 }
 
-GRADE(gpu_store, "works in a host program that has its own contexts", "a-guest-in-the-process") {
+GRADE(gpu_store, "works in an application that has its own contexts",
+      "a-library-shares-the-process") {
   push_callers_context();
   use_whole_interface(answer(), -1, 0);
 
@@ -361,7 +361,7 @@ GRADE(gpu_store, "works in a host program that has its own contexts", "a-guest-i
   expect_primary_released(device_at(0), "after the store was closed", "gpu_store_close");
 }
 
-GRADE(gpu_store, "works in a host program that uses the runtime", "a-guest-in-the-process") {
+GRADE(gpu_store, "works in an application that uses the runtime", "a-library-shares-the-process") {
   must(cudaSetDevice(0));
   const DeviceArray<char> hosts_memory(some_bytes());
   void* never = nullptr;
@@ -370,12 +370,12 @@ GRADE(gpu_store, "works in a host program that uses the runtime", "a-guest-in-th
   expect_survived(hosts_memory.address(), "gpu_store_close");
   expect(cudaGetLastError() == hosts_error,
          {.rule = "last-error-changed",
-          .message = "the host program's error was no longer in the last-error slot",
-          .why = "The slot may hold the only record of a failure in the host program.",
+          .message = "the application's error was no longer in the last-error slot",
+          .why = "The slot may hold the only record of a failure in the application.",
           .at = last_call({"cudaGetLastError"}, "gpu_store_put")});
 }
 
-GRADE(gpu_store, "uses the right device, wherever the host program is",
+GRADE(gpu_store, "uses the right device, wherever the application is",
       "one-shared-context-for-each-device", "[sim]") {
   device_at(0);
   use_whole_interface(answer(), 1, 1);
@@ -384,7 +384,7 @@ GRADE(gpu_store, "uses the right device, wherever the host program is",
   use_whole_interface(answer(), -1, 1);
   use_whole_interface(answer(), 0, 0);
 
-  // The ordinal -1 chooses a device once, and does not follow the host program.
+  // The ordinal -1 chooses a device once, and does not follow the application.
   CheckedStore store(answer(), -1, 1);
   must(cuCtxPopCurrent(nullptr));
   store.put("first");

@@ -30,7 +30,7 @@ void use_workspace(const exercises::polite_library::Calls& calls, int ordinal,
 }  // namespace
 
 GRADE(polite_library, "frees its own memory, and not the caller's memory",
-      "a-guest-in-the-process") {
+      "a-library-shares-the-process") {
   must(cudaSetDevice(0));
   const std::vector<int> values = random_values(777, -9999, 9999);
   const DeviceArray<int> callers_memory(values);
@@ -47,7 +47,7 @@ GRADE(polite_library, "frees its own memory, and not the caller's memory",
 }
 
 GRADE(polite_library, "restores the caller's context, even a private one",
-      "a-guest-in-the-process") {
+      "a-library-shares-the-process") {
   const CUcontext primary = use_primary_context();
   use_workspace(answer(), 0, push_callers_context());
   must(cuCtxPopCurrent(nullptr));
@@ -56,7 +56,8 @@ GRADE(polite_library, "restores the caller's context, even a private one",
   use_workspace(answer(), 0, {});
 }
 
-GRADE(polite_library, "works as the first CUDA code, on an empty stack", "a-guest-in-the-process") {
+GRADE(polite_library, "works as the first CUDA code, on an empty stack",
+      "a-library-shares-the-process") {
   const std::size_t bytes = some_bytes();
   void* workspace = nullptr;
   const bool threw = throws_cuda_error([&] { workspace = answer().make(0, bytes); });
@@ -71,7 +72,7 @@ GRADE(polite_library, "works as the first CUDA code, on an empty stack", "a-gues
   expect_context_stack({}, "Workspace");
 }
 
-GRADE(polite_library, "restores the stack when memory runs out", "a-guest-in-the-process") {
+GRADE(polite_library, "restores the stack when memory runs out", "a-library-shares-the-process") {
   const std::vector<CUcontext> stack = push_callers_context();
   expect_cuda_error([&] { answer().make(0, too_many_bytes); }, "when asked for 64 TiB",
                     "Workspace");
@@ -83,25 +84,27 @@ GRADE(polite_library, "restores the stack when memory runs out", "a-guest-in-the
   expect_context_stack({}, "Workspace");
 }
 
-GRADE(polite_library, "throws if the device does not exist", "a-guest-in-the-process") {
+GRADE(polite_library, "throws if the device does not exist", "a-library-shares-the-process") {
   const CUcontext primary = use_primary_context();
   expect_cuda_error([&] { answer().make(1000, some_bytes()); }, "for device 1000", "Workspace");
   expect_context_stack({primary}, "Workspace");
 }
 
-GRADE(polite_library, "does not change the caller's device", "a-guest-in-the-process", "[sim]") {
+GRADE(polite_library, "does not change the caller's device", "a-library-shares-the-process",
+      "[sim]") {
   for (int ordinal : {1, 0}) {
     must(cudaSetDevice(1 - ordinal));
     use_workspace(answer(), ordinal, context_stack());
   }
 }
 
-GRADE(polite_library, "does not throw from its destructor", "a-guest-in-the-process", "[sim]") {
+GRADE(polite_library, "does not throw from its destructor", "a-library-shares-the-process",
+      "[sim]") {
   expect_no_throw_on_drop([] { return answer().make(0, some_bytes()); }, answer().drop);
 }
 
-GRADE(polite_library, "several workspaces are independent of each other", "a-guest-in-the-process",
-      "[sim]") {
+GRADE(polite_library, "several workspaces are independent of each other",
+      "a-library-shares-the-process", "[sim]") {
   const std::size_t bytes = some_bytes();
   std::vector<std::pair<void*, int>> workspaces;
   for (const int ordinal : {0, 1, 0})
@@ -119,7 +122,7 @@ GRADE(polite_library, "several workspaces are independent of each other", "a-gue
   }
 }
 
-GRADE(polite_library, "restores the stack, whichever call fails", "a-guest-in-the-process",
+GRADE(polite_library, "restores the stack, whichever call fails", "a-library-shares-the-process",
       "[sim]") {
   use_primary_context(1);
   const DeviceArray<char> callers_memory(some_bytes());

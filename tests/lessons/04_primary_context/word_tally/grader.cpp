@@ -84,12 +84,13 @@ GRADE_PROGRAM(word_tally, "counts the words of many files", "one-context-many-th
 }
 
 GRADE_PROGRAM(word_tally, "counts the other files when one file is too large",
-              "a-guest-in-the-process", "[sim]") {
+              "a-library-shares-the-process", "[sim]") {
   constexpr std::size_t memory_size = 16384;
-  Tally tally(0, {500});
+  // With three workers, one worker gets a small file, then the large file, then a smaller file.
+  Tally tally(0, {500, 300, 900});
   write_bytes("large.txt", std::string(memory_size + 1, 'x'));
   tally.start.arguments.emplace_back("large.txt");
-  for (const std::size_t size : {300, 900, 600, 200}) tally.add_file(size);
+  for (const std::size_t size : {600, 200, 400}) tally.add_file(size);
 
   const std::thread::id main_thread = std::this_thread::get_id();
   tally.start.before = [&] {
