@@ -45,11 +45,10 @@
 // reported and tested.
 // - If a call that reads the device's name or sizes fails, the device gets only this line:
 //       device 1: failed: ERROR
-// - If the self-test finds wrong words, or one of its calls fails, its line is one of the two
-// below.
-//   The call that frees the array does not count as a call of the self-test.
+// - If the self-test finds wrong words, or one of its calls fails, its line is one of these:
 //       self-test: 3 of 100000 words are wrong
 //       self-test: failed: ERROR
+//   The call that frees the array does not count as a call of the self-test.
 // - A busy device answers questions, but cannot be used. It gets its first four lines as usual,
 //   and its self-test fails.
 //
