@@ -14,7 +14,8 @@
 //
 // Output
 // - A match is a place where the file contains PATTERN. Matches may overlap: "aa" has two matches
-//   in "aaa". A match may start in one chunk and end in a later chunk.
+//   in "aaa". A match may start in one chunk and end in a later chunk. A match belongs to the
+//   chunk that holds its last byte.
 // - For each match, in the order of the file, print one line: LINE:COLUMN of its first byte.
 //   Both numbers start at 1. Only '\n' ends a line. Every other byte is one column, also '\r', a
 //   zero byte, and each byte of a UTF-8 character.
@@ -31,11 +32,13 @@
 // - Launch the kernel for the next chunk before you wait for the kernel of this chunk. That wait
 //   must not include the next chunk's kernel. A polling loop also counts as a wait.
 // - Per chunk, make at most 2 CUDA calls that wait. Set-up, clean-up and queries do not count.
-// - Results must appear early. At any time, at most 4 chunks have been read whose matches are not
-//   yet printed and flushed (std::fflush). The input buffer of the C or C++ library does not count.
+// - Results must appear early. Do not read chunk N + 4 before you have printed and flushed
+//   (std::fflush) the matches of chunk N. The input buffer of the C or C++ library does not count.
+//   Within this limit, matches may stay unprinted while the program waits for a slow pipe.
 // - After the last match that --max allows, read at most 4 more chunks.
-// - Use at most 200 * BYTES + 65536 bytes of device and pinned memory together. Reuse that memory:
-//   a longer file must not need more allocations or larger allocations.
+// - Use at most 200 * BYTES + 65536 bytes of device and pinned memory together. This limit is much
+//   more than you need, and does not depend on PATTERN. Reuse that memory: a longer file must not
+//   need more allocations or larger allocations.
 //
 // Errors
 // - These are errors: a missing or invalid argument, an unknown option, a file that cannot be

@@ -8,6 +8,7 @@
 #include <string_view>
 
 #include "common/cuda/check.hpp"
+#include "common/cuda/copy.hpp"
 #include "common/cuda/device_buffer.hpp"
 #include "common/cuda/event.hpp"
 #include "common/cuda/pinned_buffer.hpp"
@@ -25,9 +26,11 @@ __global__ void advance(unsigned* state, unsigned* result) {
 
 class Calculation {
  public:
-  Calculation() { state_.zero(); }
+  // zero_async calls cudaMemsetAsync for the whole buffer.
+  Calculation() { hostside::zero_async(state_, stream_); }
 
   void queue(int round) {
+    // device_data() is the address at which a kernel can use the pinned buffer (lesson 05).
     advance<<<1, 1, 0, stream_.get()>>>(state_.data(), results_.device_data() + round % 2);
     HOSTSIDE_CHECK(cudaGetLastError());
     finished_[round % 2].record(stream_.get());

@@ -1,4 +1,4 @@
-// Write a class that records a stream's work once, and replays it with a single call:
+// Write a class that captures a stream's work once, and replays it with a single call:
 //
 //     const Recording frame(stream, [&] { for (int i = 0; i < 100; ++i) queue_step(stream); });
 //     while (running) frame.replay(stream);
@@ -32,7 +32,7 @@ class Recording {
   /// Releases everything that the constructor created.
   ~Recording() {}
 
-  /// Queues all the recorded work in `stream`, which may be any stream, and does not wait for it.
+  /// Queues all the captured work in `stream`, which may be any stream, and does not wait for it.
   /// This function must be fast: it makes one graph launch, and builds nothing first.
   void replay(cudaStream_t stream) const {
     // TODO: this function and the destructor must do what their comments say (2 lines).

@@ -20,7 +20,8 @@
 // - For one signal, the kernel that finds the peak can overlap the other kernels.
 // - Signals of similar length share a size class. When the buffers and graphs for the size classes
 //   of a file exist, each further line costs at most one graph launch and one wait. It costs no
-//   other launch, no capture, no instantiation and no allocation.
+//   other launch, no capture, no instantiation and no allocation. Until then, a longer signal may
+//   cause new buffers and new captures.
 
 #include <algorithm>
 #include <array>

@@ -11,6 +11,8 @@
 //   its first letter says what it is. For example: "YUV4MPEG2 W640 H480 F25:1 Ip Cmono".
 //   W is the width and H is the height. Both must be there, and must be numbers from 1 to 8192.
 //   C is the colour format. Ignore all other fields.
+//   Advice: the tests have no header with an extra space, or with W, H or C twice. You may accept
+//   or refuse such a header.
 // - A frame is a frame line, then W * H grey bytes, and then its colour bytes.
 //   The frame line is "FRAME", or starts with "FRAME" and a space.
 //   The grey bytes are the pixels, row by row from the top. 0 is black, and 255 is white.
@@ -36,11 +38,12 @@
 // THE PIPELINE
 // - Each frame's grey bytes are copied from pinned memory to device memory, filtered by kernels in
 //   a graph, and copied back to pinned memory. The copies may be inside or outside the graph.
-// - The upload of a frame must be able to run at the same time as both a kernel and a download of
-//   other frames. At most 4 frames of a video may be exceptions, such as the first two.
-// - The set-up and the first 16 frames have no limits. Each further frame may cost at most one
-//   graph launch, and one call that makes the host wait. It must cost no other launch, no capture,
-//   no instantiation, and no allocation of device memory or pinned memory.
+// - Three things must be able to run at once: one frame's upload, another frame's kernel, and a
+//   third frame's download. At most 4 frames of a video may be exceptions, such as the first two.
+// - The limits in this item start at frame 17. Each frame may then cost at most one graph launch,
+//   and one call that makes the host wait. It must cost no other launch, no capture, no
+//   instantiation, and no allocation of device memory or pinned memory. Copies, memsets and event
+//   calls are not limited, unless they make the host wait.
 // - A longer video must not need more device memory or pinned memory.
 //   Advice: do not keep the whole file in ordinary memory either.
 //
@@ -52,6 +55,7 @@
 // - OUTPUT is the same file as INPUT. The file must stay unchanged.
 //   Advice: std::filesystem::equivalent can tell.
 // - The header line does not follow the rules above, or has any other colour format.
+//   Advice: leave OUTPUT unchanged in this case.
 // - A frame has a wrong frame line, or the file ends inside a frame. OUTPUT must then have the
 //   header line and all the complete frames before that frame, and nothing more.
 // - A CUDA call fails. Calls that only clean up are the exception.

@@ -14,7 +14,7 @@
 // - The program launches the same kernels on the chosen device, and prints the same lines.
 // - A report's kernel can run at the same time as the steps of the next round.
 // - The host queues the steps of the next round before it waits for the steps of this round.
-// - Report N is printed before the program queues the steps of round N + 3.
+// - The report of round N is printed before the program queues the steps of round N + 3.
 // - The number of allocations does not depend on REPORTS.
 // - After bad input or a failed CUDA call, the program prints a message on stderr, and ends with a
 //   non-zero status. If only a wait in a destructor fails, the message is enough. Nothing leaks.

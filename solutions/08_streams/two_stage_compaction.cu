@@ -45,7 +45,8 @@ class Agenda {
                                    cudaMemcpyDeviceToHost, stream_));
     HOSTSIDE_CHECK(cudaEventRecord(event_, stream_));
 
-    // Stage 2 is queued before the wait, so the device is not idle between the stages.
+    // Stage 2 is queued before the wait, so the device is not idle between the stages. It is also
+    // correct to wait for the stream first and queue stage 2 afterwards, but a little slower.
     // It writes to a second array. In one array, a thread could overwrite a job that another
     // thread has not read yet.
     queue_gather(now, false, spare_.data());

@@ -5,6 +5,7 @@
 //
 // Arguments
 // - The options come before the files, in any order. Every option starts with "--".
+//   Advice: treat every argument after the first file as a file, even if it starts with "--".
 // - N is the number of worker threads for each GPU: 1 to 8. The default is 2.
 // - BYTES is the size of a piece: 1 to 16777216. Advice: use 1048576 as the default.
 // - If an option is unknown, if its value is missing or is not a whole number in its range, or if
@@ -22,7 +23,8 @@
 //   time. When it is free, it takes the first file that no worker has taken.
 // - If one worker is slow, the other workers go on with all the remaining files.
 // - While it works on files, a worker never waits for the GPU work of another worker. So workers do
-//   not share a stream. For a file, they do not use the legacy stream or wait for a whole device.
+//   not share a stream. Only during set-up and clean-up may a worker use the legacy stream, or wait
+//   for a whole device.
 // - A file may be larger than the GPU's memory. Launch a kernel for each piece of the file.
 // - For each worker, make at most 6 allocations of device or pinned memory, however many files
 //   there are. Together they may have at most 4 * BYTES + 16384 bytes.
@@ -33,8 +35,9 @@
 //   with the next file.
 // - A worker may be unable to start, for example because its GPU has no free memory. That worker
 //   writes a message to stderr and takes no file. The other workers do all the work.
-// - If there is no GPU, or no worker can start, write a message to stderr. Also write a message if
-//   any other CUDA call fails, unless that call only releases something.
+// - If there is no GPU, or no worker can start, write a message to stderr.
+// - Write a message to stderr for every failed CUDA call. Calls that only release something are the
+//   exception.
 // - End with status 0 if every file got its line, and otherwise with status 1. In both cases,
 //   release everything first.
 //

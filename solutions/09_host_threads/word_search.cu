@@ -3,9 +3,9 @@
 // Prints how often each word occurs in the file. The users of this program have three complaints:
 //
 // - "When I search for many words, a word sometimes gets the count of another word."
-// - "We bought a second GPU. The program is no faster, and the new GPU stays idle."
-// - "On our Arm server, about one count in a million is 0 although the word is in the file. This
-//   can happen even when we search for a single word."
+// - "We bought a second GPU, but the program is no faster."
+// - "On one of our servers, about one count in a million is 0 although the word is in the file.
+//   This can happen even when we search for a single word."
 //
 // Find the bugs, and fix them. The program must keep doing the following:
 //
@@ -99,6 +99,7 @@ struct Search {
     std::fprintf(stderr, "word_search: %s\n", message);
     has_failed = true;
     for (Result& result : results) {
+      // In one atomic step: if the state is still `waiting`, it becomes `failed`.
       State expected = State::waiting;
       result.state.compare_exchange_strong(expected, State::failed);
       result.state.notify_all();
@@ -189,6 +190,7 @@ Word to_word(const std::string& text) {
 void count_and_print(Search& search, const std::vector<std::string>& words) {
   int devices = 0;
   HOSTSIDE_CHECK(cudaGetDeviceCount(&devices));
+  // A std::jthread is like a std::thread, but its destructor joins the thread.
   std::vector<std::jthread> threads;
   threads.reserve(devices * workers_per_device);
   for (int i = 0; i < devices * workers_per_device; ++i) {

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <functional>
 #include <string>
 #include <vector>
 
@@ -24,14 +23,6 @@ inline void expect_launched_together(Rendezvous& rendezvous, const Where& fallba
           .why = "Many threads may launch at the same time. A launch blocks while its stream is "
                  "full. If the blocked thread holds a lock, every other thread has to wait too.",
           .at = last_launch(fallback)});
-}
-
-/// Rule `error-ignored`. `refusal` completes "threw no hostside::CudaError ...".
-inline void expect_refused(const std::function<void()>& action, const std::string& refusal,
-                           const char* at) {
-  const bool threw = thrown_by(action).has_value();
-  expect(threw,
-         {.rule = "error-ignored", .message = "threw no hostside::CudaError " + refusal, .at = at});
 }
 
 inline Mistake waited_for_the_device(const Where& at) {

@@ -47,8 +47,8 @@ void expect_nothing_escaped(std::size_t earlier) {
   for (const sim::Operation& operation : std::span(operations).subspan(earlier)) {
     expect(operation.kind == sim::Operation::Kind::marker,
            {.rule = "escaped-capture",
-            .message = "this work was queued to run now, and not recorded in a graph",
-            .why = "A capture records only the work in its own streams. Other work runs once, now, "
+            .message = "this work was queued to run now, and not stored in a graph",
+            .why = "A capture stores only the work in its own streams. Other work runs once, now, "
                    "and is missing from every replay.",
             .at = operation});
   }

@@ -152,7 +152,8 @@ constexpr const char* output_rules = "Follow the part \"Output\" of the specific
 
 }  // namespace
 
-GRADE_PROGRAM(chunked_search, "finds the matches in one chunk", "start-ask-collect") {
+GRADE_PROGRAM(chunked_search, "finds the matches in one chunk",
+              "project-search-a-file-of-any-size") {
   expect_right_output({"an", "banana\nand"}, output_rules);
   expect_right_output({"aa", "aaa\naaaa\n", 100}, "Matches may overlap.");
   expect_right_output({"ab", random_text(4999, "aaabbb \n"), 5000}, output_rules);
@@ -160,7 +161,8 @@ GRADE_PROGRAM(chunked_search, "finds the matches in one chunk", "start-ask-colle
   expect_right_output({"a", "", 100}, "An empty file has no match. A grid must not be empty.");
 }
 
-GRADE_PROGRAM(chunked_search, "counts lines and columns across chunks", "start-ask-collect") {
+GRADE_PROGRAM(chunked_search, "counts lines and columns across chunks",
+              "project-search-a-file-of-any-size") {
   const char* const why =
       "A line can start in one chunk and continue in later chunks. The last chunk may be short, "
       "and its buffer may still hold older text.";
@@ -170,7 +172,7 @@ GRADE_PROGRAM(chunked_search, "counts lines and columns across chunks", "start-a
 }
 
 GRADE_PROGRAM(chunked_search, "finds matches that cross the border of a chunk",
-              "start-ask-collect") {
+              "project-search-a-file-of-any-size") {
   const char* const border =
       "A match can start in one chunk and end in the next chunk. It must be printed exactly once.";
   expect_right_output({"abc", "......abc......abc...abcabc....ab", 8}, border);
@@ -184,7 +186,8 @@ GRADE_PROGRAM(chunked_search, "finds matches that cross the border of a chunk",
                       long_pattern);
 }
 
-GRADE_PROGRAM(chunked_search, "treats the file as plain bytes", "start-ask-collect") {
+GRADE_PROGRAM(chunked_search, "treats the file as plain bytes",
+              "project-search-a-file-of-any-size") {
   const char* const why = "Only '\\n' ends a line. Every other byte is one column.";
   expect_right_output({"caf\u00e9", "\ufeffcaf\u00e9\r\n\r\n\u00e0 caf\u00e9\rcaf\u00e9", 7}, why);
   expect_right_output({"a b", "a\0b\0a b\xff\x1a\ta b\n\0a b"s, 6}, why);
@@ -192,7 +195,7 @@ GRADE_PROGRAM(chunked_search, "treats the file as plain bytes", "start-ask-colle
                       "The first argument is always the pattern.");
 }
 
-GRADE_PROGRAM(chunked_search, "reads stdin", "start-ask-collect") {
+GRADE_PROGRAM(chunked_search, "reads stdin", "project-search-a-file-of-any-size") {
   const Search search{
       .pattern = "ab", .text = random_text(2000, "aab \n"), .chunk = 300, .from_stdin = true};
   ProgramStart start = search.start();
@@ -200,7 +203,8 @@ GRADE_PROGRAM(chunked_search, "reads stdin", "start-ask-collect") {
   expect_right_output(search, start, "A pipe has no known size, and you can read it only once.");
 }
 
-GRADE_PROGRAM(chunked_search, "has the options --ignore-case and --max", "start-ask-collect") {
+GRADE_PROGRAM(chunked_search, "has the options --ignore-case and --max",
+              "project-search-a-file-of-any-size") {
   const char* const letters = "With --ignore-case, only the letters A to Z and a to z change.";
   expect_right_output({"aZ", random_text(900, "aAzZ\n"), 200, true}, letters);
   expect_right_output({"[@\u00e9", "{@\u00e9 [`\u00e9 [@\u00c9 [@\u00e9", 100, true}, letters);
@@ -211,7 +215,7 @@ GRADE_PROGRAM(chunked_search, "has the options --ignore-case and --max", "start-
   expect_right_output({"x", "x.x", 2, false, 1'000'000'000}, limit);
 }
 
-GRADE_PROGRAM(chunked_search, "refuses bad input", "start-ask-collect") {
+GRADE_PROGRAM(chunked_search, "refuses bad input", "project-search-a-file-of-any-size") {
   write_bytes("text.txt", "abc\n");
   std::filesystem::create_directory("folder");
   const std::vector<std::pair<std::vector<std::string>, const char*>> cases{
@@ -242,7 +246,8 @@ GRADE_PROGRAM(chunked_search, "refuses bad input", "start-ask-collect") {
   }
 }
 
-GRADE_PROGRAM(chunked_search, "uses the chosen device", "start-ask-collect", "[sim]") {
+GRADE_PROGRAM(chunked_search, "uses the chosen device", "project-search-a-file-of-any-size",
+              "[sim]") {
   const Search search = one_match_per_chunk(3, 100);
   ProgramStart start = search.start();
   expect_launches_on(0, start);
@@ -251,7 +256,8 @@ GRADE_PROGRAM(chunked_search, "uses the chosen device", "start-ask-collect", "[s
   expect_launches_on(1, start);
 }
 
-GRADE_PROGRAM(chunked_search, "kernels read every chunk", "start-ask-collect", "[sim]") {
+GRADE_PROGRAM(chunked_search, "kernels read every chunk", "project-search-a-file-of-any-size",
+              "[sim]") {
   constexpr std::size_t chunks = 6;
   const Search search = one_match_per_chunk(chunks, 1000);
   run_and_check_launches(search.start(), [&](std::span<Launch>) {
@@ -270,8 +276,8 @@ GRADE_PROGRAM(chunked_search, "kernels read every chunk", "start-ask-collect", "
   });
 }
 
-GRADE_PROGRAM(chunked_search, "prints the matches that the kernel found", "start-ask-collect",
-              "[sim]") {
+GRADE_PROGRAM(chunked_search, "prints the matches that the kernel found",
+              "project-search-a-file-of-any-size", "[sim]") {
   const Search search{"needle", "a needle\nand a thread\n", 100};
   const Search changed{"needle", "a needle\nand a needle\n", 100};
   ProgramStart start = search.start();
@@ -384,7 +390,8 @@ GRADE_PROGRAM(chunked_search, "launches the next chunk before it waits for this 
   expect_success(run_answer(start));
 }
 
-GRADE_PROGRAM(chunked_search, "reports each CUDA call that fails", "start-ask-collect", "[sim]") {
+GRADE_PROGRAM(chunked_search, "reports each CUDA call that fails",
+              "project-search-a-file-of-any-size", "[sim]") {
   const Search search = one_match_per_chunk(5, 40);
   expect_each_failure_reported(search.start(), search.output_on_host());
 }

@@ -81,7 +81,7 @@ const Launch& launch_of(const sim::Operation& kernel, std::span<Launch> launches
 
 }  // namespace
 
-GRADE_PROGRAM(heat_monitor, "prints one right report", "start-ask-collect") {
+GRADE_PROGRAM(heat_monitor, "prints one right report", "hunt-wrong-reports-from-a-simulation") {
   expect_right_reports(random_job(300, 1));
 }
 
@@ -187,14 +187,15 @@ GRADE_PROGRAM(heat_monitor, "allocates the same memory for any number of reports
           .at = "main"});
 }
 
-GRADE_PROGRAM(heat_monitor, "uses the chosen device", "start-ask-collect", "[sim]") {
+GRADE_PROGRAM(heat_monitor, "uses the chosen device", "hunt-wrong-reports-from-a-simulation",
+              "[sim]") {
   Job job = random_job(100, 3);
   job.start.arguments.emplace_back("1");
   expect_right_reports(job);
   expect_launches_on(1, job.start);
 }
 
-GRADE_PROGRAM(heat_monitor, "refuses bad input", "start-ask-collect") {
+GRADE_PROGRAM(heat_monitor, "refuses bad input", "hunt-wrong-reports-from-a-simulation") {
   write_bytes("rod.txt", "1 2 3");
   write_bytes("words.txt", "1 warm 3");
   expect_clear_failure(run_answer({}), "it got no arguments");
@@ -204,7 +205,8 @@ GRADE_PROGRAM(heat_monitor, "refuses bad input", "start-ask-collect") {
   expect_clear_failure(run_answer({.arguments = {"rod.txt", "1", "99"}}), "there is no device 99");
 }
 
-GRADE_PROGRAM(heat_monitor, "reports each CUDA call that fails", "start-ask-collect", "[sim]") {
+GRADE_PROGRAM(heat_monitor, "reports each CUDA call that fails",
+              "hunt-wrong-reports-from-a-simulation", "[sim]") {
   const Job job = random_job(20, 3);
   expect_each_failure_reported(job.start, job.right_output);
 }

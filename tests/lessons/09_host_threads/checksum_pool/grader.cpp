@@ -158,14 +158,16 @@ void expect_memory_at_most(const std::vector<sim::Resource>& resources, std::siz
 
 }  // namespace
 
-GRADE_PROGRAM(checksum_pool, "prints the checksum of one small file", "a-pool-of-workers") {
+GRADE_PROGRAM(checksum_pool, "prints the checksum of one small file",
+              "project-checksums-of-many-files-on-all-gpus") {
   Files files;
   files.add("abc", "abc.txt");
   REQUIRE(files.output() == "024d0127 3 abc.txt\n");
   expect_right(run_answer({.arguments = files.names}), files);
 }
 
-GRADE_PROGRAM(checksum_pool, "handles empty and binary files", "a-pool-of-workers") {
+GRADE_PROGRAM(checksum_pool, "handles empty and binary files",
+              "project-checksums-of-many-files-on-all-gpus") {
   Files files(1, 1'000, 3'000);
   files.add("");
   files.add(std::string(1, '\0'));
@@ -174,7 +176,8 @@ GRADE_PROGRAM(checksum_pool, "handles empty and binary files", "a-pool-of-worker
   expect_right(run_answer({.arguments = files.names}), files);
 }
 
-GRADE_PROGRAM(checksum_pool, "combines the pieces of a file", "a-pool-of-workers") {
+GRADE_PROGRAM(checksum_pool, "combines the pieces of a file",
+              "project-checksums-of-many-files-on-all-gpus") {
   Files files;
   for (const int size : {299, 300, 301, 900, random_between(1'000, 1'400)}) {
     files.add(random_bytes(size));
@@ -184,7 +187,8 @@ GRADE_PROGRAM(checksum_pool, "combines the pieces of a file", "a-pool-of-workers
   expect_right(run_answer({.arguments = tiny.after({"--piece", "1", "--workers", "8"})}), tiny);
 }
 
-GRADE_PROGRAM(checksum_pool, "does not overflow with large pieces", "a-pool-of-workers") {
+GRADE_PROGRAM(checksum_pool, "does not overflow with large pieces",
+              "project-checksums-of-many-files-on-all-gpus") {
   // For the second piece, both `weighted` and `n * a` need more than 32 bits.
   Files files;
   files.add(std::string(2 * 68'600, '\xFF'));
@@ -192,7 +196,7 @@ GRADE_PROGRAM(checksum_pool, "does not overflow with large pieces", "a-pool-of-w
 }
 
 GRADE_PROGRAM(checksum_pool, "computes on the GPU, piece by piece, in limited memory",
-              "a-pool-of-workers", "[sim]") {
+              "project-checksums-of-many-files-on-all-gpus", "[sim]") {
   constexpr std::size_t piece = 2048;
   constexpr std::size_t pieces = 16;
   const Files files(1, piece * pieces, piece * pieces);
@@ -209,7 +213,8 @@ GRADE_PROGRAM(checksum_pool, "computes on the GPU, piece by piece, in limited me
   expect_right(run_with_stops(arguments, 1, every_launch_from(1), check), files);
 }
 
-GRADE_PROGRAM(checksum_pool, "refuses wrong arguments", "a-pool-of-workers") {
+GRADE_PROGRAM(checksum_pool, "refuses wrong arguments",
+              "project-checksums-of-many-files-on-all-gpus") {
   const Files files(1, 10, 20);
   for (const Words& arguments :
        {Words{}, Words{"--workers", "2"}, Words{"--piece"}, files.after({"--workers", "0"}),
@@ -319,8 +324,8 @@ GRADE_PROGRAM(checksum_pool, "ends with a message when no worker can start", "a-
                  "every allocation failed", 1);
 }
 
-GRADE_PROGRAM(checksum_pool, "loses at most one file when any CUDA call fails",
-              "errors-stay-on-their-thread", "[sim]") {
+GRADE_PROGRAM(checksum_pool, "loses at most one file when any CUDA call fails", "a-pool-of-workers",
+              "[sim]") {
   const Files files(3, 40, 60);
   const auto check = [&](const ProgramRun& run) {
     const std::string& call = run.failed_call->name;

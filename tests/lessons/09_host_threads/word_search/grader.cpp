@@ -89,7 +89,7 @@ GRADE_PROGRAM(word_search, "prints the first count while later words are being c
   search.expect_right(run_with_late_launches_stopped(search.arguments, first_line));
 }
 
-GRADE_PROGRAM(word_search, "reports bad input", "errors-stay-on-their-thread") {
+GRADE_PROGRAM(word_search, "reports bad input", "hunt-a-word-gets-the-wrong-count") {
   write_bytes("text.txt", "abc");
   const auto expect_refused = [](const std::vector<std::string>& arguments, const char* cause) {
     const ProgramRun run = run_answer({.arguments = arguments});

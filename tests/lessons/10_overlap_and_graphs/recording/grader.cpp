@@ -56,7 +56,7 @@ Mistake wrong_result(int replays) {
 /// Not a std::exception.
 struct WorkError {};
 
-/// A recording fails, as `failure` says. The caller must get `expected`, or any CudaError if that
+/// A capture fails, as `failure` says. The caller must get `expected`, or any CudaError if that
 /// is empty, and find everything as it was.
 void expect_clean_failure(const Chain& chain, const Calls& calls, const std::string& failure,
                           const std::function<void()>& queue_work, const std::string& expected) {
@@ -77,7 +77,7 @@ void expect_clean_failure(const Chain& chain, const Calls& calls, const std::str
   expect(!error.empty(),
          {.rule = "error-swallowed",
           .message = "threw nothing when " + failure,
-          .why = "If you do not throw, the caller believes that the work was recorded.",
+          .why = "If you do not throw, the caller believes that the work was captured.",
           .at = "Recording"});
   // error_of puts any other exception's text in quotes.
   expect(!expected.empty() || !error.starts_with('"'),
@@ -146,7 +146,7 @@ GRADE(recording, "replays in any stream, with one launch and no wait", "capture-
   }
 }
 
-GRADE(recording, "keeps working when another recording is destroyed", "capture-and-replay") {
+GRADE(recording, "keeps working when another Recording is destroyed", "capture-and-replay") {
   use_primary_context();
   const Chain first;
   const Chain second;

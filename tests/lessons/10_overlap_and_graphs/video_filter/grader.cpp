@@ -1,6 +1,9 @@
 #include <algorithm>
 #include <cstdint>
 #include <filesystem>
+#include <string>
+#include <utility>
+#include <vector>
 
 #include "common/grading/program.hpp"
 #include "tests/lessons/10_overlap_and_graphs/program_costs.hpp"
@@ -258,12 +261,16 @@ GRADE_PROGRAM(video_filter, "keeps the complete frames before a damaged frame",
   Video video = small_video(6);
   const std::string good = video.frames[0].bytes();
   const ProgramStart start = start_on(video, {"motion"});
-  for (const std::string& ending : {good.substr(0, good.size() - 1), std::string("FRA"),
-                                    std::string("FRAME\n"), "FRAMES" + good.substr(5) + good}) {
+  const std::vector<std::pair<std::string, const char*>> endings{
+      {good.substr(0, good.size() - 1), "the last byte of frame 7 is missing"},
+      {"FRA", "the file ends inside the frame line of frame 7"},
+      {"FRAME\n", "the file ends directly after the frame line of frame 7"},
+      {"FRAMES" + good.substr(5) + good, "the frame line of frame 7 starts with FRAMES"}};
+  for (const auto& [ending, cause] : endings) {
     write_bytes("in.y4m", video.bytes() + ending);
     std::filesystem::remove("out.y4m");
     const ProgramRun run = run_answer(start);
-    expect_clear_failure(run, "frame 7 is damaged or incomplete");
+    expect_clear_failure(run, cause);
     expect_output_file(run, filtered(video, {"motion"}), "frames-lost",
                        "When you find the damaged frame, earlier frames are still in the pipeline. "
                        "They must be written before the program ends.");
@@ -339,7 +346,8 @@ GRADE_PROGRAM(video_filter, "needs no more memory for a longer video", "a-pool-o
           .at = "main"});
 }
 
-GRADE_PROGRAM(video_filter, "reports each CUDA call that fails", "a-capture-must-end", "[sim]") {
+GRADE_PROGRAM(video_filter, "reports each CUDA call that fails", "project-a-video-filter",
+              "[sim]") {
   const Video video = grey_video(8, 4, 6);
   const Filters filters{"stretch", "motion"};
   const std::string wanted = filtered(video, filters).bytes();
