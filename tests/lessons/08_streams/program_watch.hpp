@@ -13,6 +13,7 @@
 #include <utility>
 #include <vector>
 
+#include "common/grading/modules.hpp"
 #include "common/grading/program.hpp"
 #include "tests/lessons/08_streams/failure_checks.hpp"
 
@@ -21,9 +22,13 @@ namespace hostside::grading {
 inline const std::vector<std::string> launch_calls{"cuLaunchKernel", "cuLaunchKernelEx",
                                                    "cuLaunchCooperativeKernel", "cuGraphLaunch"};
 
-/// Runs `action` just before each of the answer's launches. It takes the simulator's call hook.
-inline void before_each_launch(const std::function<void(const sim::Call&)>& action) {
-  simulator().set_call_hook([action](const sim::Call& call) {
+using CallAction = std::function<void(const sim::Call&)>;
+
+/// Runs `action` just before each of the answer's launches, and `each_call` before any of its
+/// calls. It takes the simulator's call hook.
+inline void before_each_launch(const CallAction& action, const CallAction& each_call = {}) {
+  simulator().set_call_hook([action, each_call](const sim::Call& call) {
+    if (each_call && is_from_answer(call.stack)) each_call(call);
     // Every query then succeeds, so the verdict does not depend on the speed of this machine.
     if (is_answer_call(call, query_calls)) simulator().settle();
     if (is_answer_call(call, launch_calls)) action(call);
@@ -56,10 +61,12 @@ inline Launch describe_launch(const sim::Call& call) {
 
 /// Runs the answer, and then gives its launches to `check`, in the program's process.
 inline void run_and_check_launches(ProgramStart start,
-                                   const std::function<void(std::span<Launch>)>& check) {
+                                   const std::function<void(std::span<Launch>)>& check,
+                                   const CallAction& each_call = {}) {
   std::vector<Launch> launches;
   start.before = [&] {
-    before_each_launch([&](const sim::Call& call) { launches.push_back(describe_launch(call)); });
+    before_each_launch([&](const sim::Call& call) { launches.push_back(describe_launch(call)); },
+                       each_call);
   };
   start.after = [&] { check(launches); };
   expect_success(run_answer(start));

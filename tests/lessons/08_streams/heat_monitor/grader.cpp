@@ -1,14 +1,19 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <functional>
+#include <mutex>
 #include <numeric>
 #include <optional>
 #include <span>
 #include <string>
+#include <utility>
 #include <vector>
 
+#include "common/grading/modules.hpp"
 #include "common/grading/program.hpp"
 #include "tests/lessons/08_streams/program_watch.hpp"
+#include "tests/lessons/08_streams/waiting_checks.hpp"
 
 namespace hostside::grading::heat_monitor_grader {
 namespace {
@@ -79,6 +84,47 @@ const Launch& launch_of(const sim::Operation& kernel, std::span<Launch> launches
   });
 }
 
+/// Holds the stream behind the newest step, until the next step is queued. Otherwise a host that
+/// waits for one round can learn by luck that the next round has finished too. A mutex that the
+/// host functions of both rounds lock would tell it so.
+class NewestStepHolder {
+ public:
+  explicit NewestStepHolder(std::size_t rounds) : all_steps_(rounds * steps_per_round) {}
+
+  void before(const sim::Call& call) {
+    const std::scoped_lock lock(mutex_);
+    const std::size_t queued = answer_operations(sim::Operation::Kind::kernel).size();
+    if (std::exchange(kernels_seen_, queued) == queued) return;
+    // The newest kernel may not have run yet. So its stream has to tell whether it is a step.
+    simulator().settle();
+    const auto kernels = answer_operations(sim::Operation::Kind::kernel);
+    CUstream stream = kernels.back().stream;
+    const bool is_step = std::ranges::any_of(kernels, [&](const sim::Operation& kernel) {
+      return kernel.stream == stream && kernel.finished && !is_report(kernel);
+    });
+    if (!is_step) return;
+    held_.reset();
+    ++steps_seen_;
+    // The first round may wait while kernels are loaded, and the host must wait for the last round.
+    if (steps_seen_ <= steps_per_round || steps_seen_ >= all_steps_) return;
+    in_context_of(call, [&] { held_.emplace(stream); });
+  }
+
+ private:
+  std::size_t all_steps_;
+  std::mutex mutex_;
+  std::size_t kernels_seen_ = 0;
+  std::size_t steps_seen_ = 0;
+  std::optional<HeldUntilAwaited> held_;
+};
+
+void run_with_slow_steps(std::size_t rounds, const std::function<void(std::span<Launch>)>& check) {
+  ProgramStart start = random_job(100, static_cast<int>(rounds)).start;
+  start.may_leak = true;  // The gates are never freed.
+  NewestStepHolder holder(rounds);
+  run_and_check_launches(start, check, [&](const sim::Call& call) { holder.before(call); });
+}
+
 }  // namespace
 
 GRADE_PROGRAM(heat_monitor, "prints one right report", "hunt-wrong-reports-from-a-simulation") {
@@ -93,18 +139,29 @@ GRADE_PROGRAM(heat_monitor, "prints many right reports", "events") {
 GRADE_PROGRAM(heat_monitor, "ends when the GPU has had a fault", "start-ask-collect", "[sim]") {
   constexpr int patience = 50;
   ProgramStart start = random_job(100, 1).start;
+  start.may_leak = true;  // The gate is never freed.
+  std::mutex mutex;
+  std::optional<HeldUntilAwaited> held;
   int failures = 0;
   std::optional<sim::Call> repeated;
   start.before = [&] {
     simulator().set_call_hook([&](const sim::Call& call) {
-      const bool has_launched = !answer_operations(sim::Operation::Kind::kernel).empty();
-      if (!has_launched || !is_answer_call(call, waiting_calls) || repeated) return CUDA_SUCCESS;
+      if (!is_from_answer(call.stack)) return CUDA_SUCCESS;
+      const std::scoped_lock lock(mutex);
+      const auto kernels = answer_operations(sim::Operation::Kind::kernel);
+      // After a fault, no host function runs. So none may announce the report before a call fails.
+      if (kernels.size() > steps_per_round && failures == 0 && !held) {
+        in_context_of(call, [&] { held.emplace(kernels.back().stream); });
+      }
+      if (kernels.empty() || !is_answer_call(call, waiting_calls) || repeated) return CUDA_SUCCESS;
+      held.reset();
       // The failures end at last, so that a loop which ignores them ends too.
       if (++failures == patience) repeated = call;
       return CUDA_ERROR_LAUNCH_FAILED;
     });
   };
   start.after = [&] {
+    held.reset();
     if (!repeated) return;
     reject({.rule = "error-ignored",
             .message = fmt::format("CUDA reported {} times that the work had failed, and the "
@@ -120,7 +177,7 @@ GRADE_PROGRAM(heat_monitor, "ends when the GPU has had a fault", "start-ask-coll
 GRADE_PROGRAM(heat_monitor, "the host queues the next steps before it waits",
               "queue-the-next-work-before-you-wait", "[sim]") {
   constexpr std::size_t rounds = 8;
-  run_and_check_launches(random_job(100, rounds).start, [](std::span<Launch> launches) {
+  run_with_slow_steps(rounds, [](std::span<Launch> launches) {
     const auto steps = last_kernels(false, rounds * steps_per_round);
     // The first launch of each kernel may wait for the device, so the first rounds do not count.
     for (std::size_t i = 2 * steps_per_round; i < steps.size(); ++i) {
@@ -140,7 +197,7 @@ GRADE_PROGRAM(heat_monitor, "the host queues the next steps before it waits",
 GRADE_PROGRAM(heat_monitor, "a report can run at the same time as the next steps", "events",
               "[sim]") {
   constexpr std::size_t rounds = 6;
-  run_and_check_launches(random_job(100, rounds).start, [](std::span<Launch>) {
+  run_with_slow_steps(rounds, [](std::span<Launch>) {
     const auto steps = last_kernels(false, rounds * steps_per_round);
     const auto reports = last_kernels(true, rounds);
     for (std::size_t round = 1; round + 1 < rounds; ++round) {
