@@ -1,18 +1,16 @@
 #pragma once
 
 #include <cuda.h>
-#include <fmt/format.h>
 #include <unistd.h>
 
 #include <atomic>
 #include <chrono>
 #include <exception>
-#include <fstream>
 #include <functional>
-#include <string>
 #include <thread>
 #include <utility>
 
+#include "common/sim/thread_state.hpp"
 #include "tests/lessons/04_primary_context/many_threads/adapter.hpp"
 
 namespace hostside::exercises::many_threads {
@@ -68,11 +66,7 @@ class Request {
     ended_ = true;
   }
 
-  [[nodiscard]] bool is_asleep() const {
-    std::string status;
-    std::getline(std::ifstream(fmt::format("/proc/self/task/{}/stat", id_.load())), status);
-    return status.find(") S ") != std::string::npos;
-  }
+  [[nodiscard]] bool is_asleep() const { return id_ != 0 && !sim::is_runnable(id_); }
 
   Outcome outcome_;
   std::atomic<pid_t> id_{0};
