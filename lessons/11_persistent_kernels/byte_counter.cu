@@ -18,6 +18,8 @@
 // - The destructor stops the kernel, waits for its end, and leaks nothing.
 //
 // The monitor has only one ByteCounter at a time, and uses it from one thread.
+//
+// Do the exercise doorbell.cu before you read on, because this file has a part of its answer.
 
 #include <algorithm>
 #include <array>

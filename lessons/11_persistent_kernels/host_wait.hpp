@@ -1,7 +1,7 @@
 #pragma once
 
 // A host that polls a flag must also query again and again. Otherwise, CUDA does not promise that
-// the kernel runs.
+// the kernel runs. Do clean_shutdown.cu before you read HostWait: it has a part of the answer.
 
 #include <cuda_runtime_api.h>
 

@@ -18,12 +18,12 @@ struct Mailbox {
 };
 
 // Runs as one thread. Each task reads an int from device memory, and faults if the address is bad.
-__global__ void serve(volatile Mailbox* box, unsigned patience) {
+__global__ void serve(volatile Mailbox* box, unsigned idle_seconds) {
 #ifdef STARTER
   // TODO: the kernel must end soon after `stop` is set, also when no task comes (about 1 line).
 #endif
   for (unsigned task = 1; box->stop == 0; ++task) {
-    const Deadline deadline(patience);
+    const Deadline deadline(idle_seconds);
     while (box->posted != task) {
 #ifndef STARTER
       // An idle kernel is always in this loop, so this loop must read the stop flag too.
@@ -41,10 +41,10 @@ __global__ void serve(volatile Mailbox* box, unsigned patience) {
 
 class Fetcher {
  public:
-  /// The kernel ends by itself when it has had no task for `patience` seconds.
-  explicit Fetcher(unsigned patience = 60) {
+  /// The kernel ends by itself when it has had no task for `idle_seconds`.
+  explicit Fetcher(unsigned idle_seconds = 60) {
     box_[0] = {};
-    serve<<<1, 1, 0, stream_.get()>>>(box_.device_data(), patience);
+    serve<<<1, 1, 0, stream_.get()>>>(box_.device_data(), idle_seconds);
     HOSTSIDE_CHECK(cudaGetLastError());
   }
 

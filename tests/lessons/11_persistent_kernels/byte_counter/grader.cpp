@@ -1,13 +1,17 @@
+#include <atomic>
 #include <chrono>
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <stdexcept>
+#include <thread>
 #include <vector>
 
 #include "common/grading/grading.hpp"
 #include "common/grading/resident_checks.hpp"
 #include "common/grading/stream_checks.hpp"
 #include "tests/lessons/11_persistent_kernels/byte_counter/adapter.hpp"
+#include "tests/lessons/11_persistent_kernels/held_kernel.hpp"
 
 namespace hostside::grading::byte_counter_grader {
 namespace {
@@ -36,10 +40,13 @@ class CheckedCounter {
     expect_no_managed_memory();
   }
 
-  Totals add(const Packet& packet) {
+  /// `meanwhile` runs on this thread while another thread is in add().
+  Totals add(const Packet& packet, const std::function<void(Attempt&)>& meanwhile = {}) {
     for (const unsigned char byte : packet) ++expected_[byte];
     Totals counts;
-    complete([&] { counts = calls_.add(counter_, packet); }, task_never_done(++packets_, "add"));
+    Attempt adding([&] { counts = calls_.add(counter_, packet); });
+    if (meanwhile) meanwhile(adding);
+    expect_return(adding, task_never_done(++packets_, "add"));
     return counts;
   }
 
@@ -86,6 +93,27 @@ void let_kernel_end() {
           .message = "no packet came for longer than idle_seconds, but the kernel did not end",
           .why = "An idle kernel must end, so that the GPU is free for other work.",
           .at = "serve"});
+}
+
+/// Adds a packet while no kernel is running. The new kernel starts only when the host is about to
+/// query, and that query is held until the kernel has replied and ended.
+Totals add_with_slow_host(CheckedCounter& counter, const Packet& packet) {
+  std::atomic<bool> at_query{false};
+  std::atomic<bool> may_query{false};
+  HeldKernel held([&] {
+    at_query = true;
+    while (!may_query) std::this_thread::sleep_for(std::chrono::milliseconds(1));
+  });
+  return counter.add(packet, [&](Attempt& adding) {
+    adding.returns([&] { return at_query.load(); });
+    held.release();
+    // An answer that makes no query has no such moment.
+    if (const auto kernel = live_kernel(); kernel && at_query) {
+      ends_in_time(*kernel, 100);
+      let_kernel_end();
+    }
+    may_query = true;
+  });
 }
 
 }  // namespace
@@ -139,11 +167,35 @@ GRADE(byte_counter, "keeps its counts through a time with no packets", "hunt-the
   expect_no_leaks();
 }
 
+GRADE(byte_counter, "counts a packet once if the kernel replies and ends just before a query",
+      "when-the-kernel-dies", "[sim]") {
+  use_primary_context();
+  const Mistake miscounted{
+      .rule = "last-reply-miscounted",
+      .message = "the counts are wrong after a kernel replied and ended just before a query",
+      .why =
+          "The grader paused the host between its read of the flag and its query. A kernel that "
+          "has ended may already have counted the newest packet.",
+      .at = "add"};
+  CheckedCounter counter(answer(), 1);
+  counter.add_and_check(100);
+  let_kernel_end();
+  const Totals counts = add_with_slow_host(counter, random_packet(20));
+  expect_values(counts, counter.expected(), miscounted);
+  let_kernel_end();
+  counter.add_and_check(100, miscounted);
+  counter.stop();
+}
+
 GRADE(byte_counter, "a new counter starts at zero", "hunt-the-byte-counter") {
   use_primary_context();
+  Mistake inherited = wrong_counts();
+  inherited.why =
+      "Each ByteCounter must start at zero. A __device__ variable or a static variable keeps its "
+      "value after a ByteCounter is destroyed.";
   for (int i = 0; i < 2; ++i) {
     CheckedCounter counter(answer(), one_minute);
-    counter.add_and_check(100);
+    counter.add_and_check(100, i == 0 ? wrong_counts() : inherited);
     counter.stop();
   }
 }

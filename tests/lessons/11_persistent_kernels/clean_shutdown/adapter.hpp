@@ -5,7 +5,7 @@
 namespace hostside::exercises::clean_shutdown {
 
 struct Calls {
-  void* (*start)(unsigned patience);
+  void* (*start)(unsigned idle_seconds);
   int (*fetch)(void* fetcher, const int* address);
   /// The code of the CudaError that fetch throws, or 0. Any other exception passes through.
   int (*error_of_fetch)(void* fetcher, const int* address);
@@ -15,7 +15,7 @@ struct Calls {
 }  // namespace hostside::exercises::clean_shutdown
 
 #ifdef HOSTSIDE_BUILDING_ANSWER
-inline void* start_fetcher(unsigned patience) { return new Fetcher(patience); }
+inline void* start_fetcher(unsigned idle_seconds) { return new Fetcher(idle_seconds); }
 inline int call_fetch(void* fetcher, const int* address) {
   return static_cast<Fetcher*>(fetcher)->fetch(address);
 }

@@ -12,9 +12,9 @@ namespace {
 
 using Calls = exercises::clean_shutdown::Calls;
 
-void* start(const Calls& calls, unsigned patience = 60) {
+void* start(const Calls& calls, unsigned idle_seconds = 60) {
   void* fetcher = nullptr;
-  complete([&] { fetcher = calls.start(patience); }, never_starts("Fetcher"));
+  complete([&] { fetcher = calls.start(idle_seconds); }, never_starts("Fetcher"));
   return fetcher;
 }
 
@@ -162,7 +162,7 @@ GRADE(clean_shutdown, "returns a reply that came just before the kernel ended",
   const DeviceArray on_device(values);
   HeldKernel held;
   void* fetcher = nullptr;
-  // With no patience, the kernel serves a task that is already there and then ends.
+  // With a limit of 0 seconds, the kernel serves a task that is already there and then ends.
   held.construct([&] { fetcher = answer().start(0); }, "Fetcher");
 
   run_during_query(held);

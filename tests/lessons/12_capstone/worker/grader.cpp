@@ -54,7 +54,7 @@ struct RunningWorker {
 
 }  // namespace
 
-GRADE(worker, "does a job once, and then waits for the next", "workers-that-take-turns") {
+GRADE(worker, "does a job once, and then waits for the next", "blocks-that-take-turns") {
   // With one slot, the next job's place still holds this one.
   const RunningWorker worker(answer(), 1, 1);
   worker.post(1, random_jobs(1)[0]);
@@ -81,7 +81,7 @@ GRADE(worker, "does a job once, and then waits for the next", "workers-that-take
   worker.stop();
 }
 
-GRADE(worker, "the blocks share the tickets", "workers-that-take-turns") {
+GRADE(worker, "the blocks share the tickets", "blocks-that-take-turns") {
   constexpr unsigned blocks = 3;
   const RunningWorker worker(answer(), blocks, 8);
   const std::vector<Job> jobs = random_jobs(blocks);
@@ -101,7 +101,7 @@ GRADE(worker, "the blocks share the tickets", "workers-that-take-turns") {
   worker.stop();
 }
 
-GRADE(worker, "counts every job, over several laps", "workers-that-take-turns") {
+GRADE(worker, "counts every job, over several laps", "blocks-that-take-turns") {
   constexpr unsigned capacity = 5;
   const RunningWorker worker(answer(), 3, capacity);
   const std::vector<Job> jobs = random_jobs(23);
@@ -113,7 +113,7 @@ GRADE(worker, "counts every job, over several laps", "workers-that-take-turns") 
 }
 
 GRADE(worker, "one thread polls, and the kernel ends at its deadline when no job comes",
-      "workers-that-take-turns", "[sim]") {
+      "blocks-that-take-turns", "[sim]") {
   const RunningWorker worker(answer(), 1, 2);
   const sim::Operation kernel = answer_kernels().at(0);
   const Job job = random_jobs(1)[0];
