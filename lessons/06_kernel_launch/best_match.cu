@@ -14,13 +14,13 @@
 // - Both files hold whole numbers, called samples, with white space between them. Each sample is
 //   from -32768 to 32767. A pattern has 1 to 15,000 samples.
 // - The cost of position p is the sum of |signal[p + k] + offset - pattern[k]| over all k. With
-//   --squared, each term is squared. The offset is from -65535 to 65535, and its default is 0.
+//   --squared, each |...| is squared. The offset is from -65535 to 65535, and its default is 0.
 // - The program tries each position where the whole pattern fits, starting at --from (default 0).
 //   It prints "position P cost C" for the lowest cost. If costs are equal, the first position wins.
 // - The search stays parallel. It needs at most two launches. A long signal is divided among many
 //   blocks, each with at least 32 threads.
-// - The pattern stays in shared memory. For a long signal, the kernels read global memory at most
-//   1.5 times for each term.
+// - The pattern stays in shared memory. For a long signal, the number of reads of global memory is
+//   at most 1.5 * (number of positions) * (number of samples in the pattern).
 // - The GPU also compares the costs. For a long signal, the program downloads less than one byte
 //   for each position.
 // - For bad input, or if a CUDA call fails, it prints a message to stderr and ends with a status

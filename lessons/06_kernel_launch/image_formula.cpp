@@ -23,12 +23,13 @@
 //     int width, height    the size of the image, in pixels
 //     float at(dx, dy)     the old sample c of the pixel (x + dx, y + dy); dx and dy are ints
 //
-// For a pixel outside the image, `at` uses the nearest pixel inside. "Old" means before this
-// formula: each formula sees the finished image of the previous formula.
+// For a pixel outside the image, `at` uses the nearest pixel inside. This is true for every dx and
+// dy, even for the largest int. "Old" means before this formula: each formula sees the finished
+// image of the previous formula.
 //
 // After each formula, its result becomes a sample. Convert the result to float, and round it to the
-// nearest whole number; 2.5 becomes 3. A result below 0 becomes 0, a result above white becomes
-// white, and NaN becomes 0.
+// nearest whole number, as `roundf` does: 2.5 becomes 3. A result below 0 becomes 0, a result above
+// `white` becomes `white`, and NaN becomes 0.
 //
 // FILES
 //
@@ -36,17 +37,22 @@
 //
 //     P2  grey, text      P3  colour, text      P5  grey, binary      P6  colour, binary
 //
-// Three decimal numbers follow: width, height and white. Width and height are from 1 to 16384, and
-// white is from 1 to 255. Before each of these numbers, there is white space (spaces, tabs, \r or
-// \n), and there may be comments. A comment goes from # to the end of its line.
+// Three decimal numbers follow: `width`, `height` and `white`. `width` and `height` are from 1 to
+// 16384, and `white` is from 1 to 255. Before each of these numbers, there is whitespace: one or
+// more spaces, tabs, \r, \n or comments. A comment starts with # and ends with the next \n. It
+// needs no space before it, so "P2#note\n3" is a valid start.
 //
-// The samples follow, row by row, and pixel by pixel in each row. No sample is larger than white.
-// In a text file, the samples are decimal numbers with white space before each. In a binary file,
-// exactly one white-space character follows the number white, and then each sample is one byte.
+// The samples follow, row by row, and pixel by pixel in each row. No sample is larger than `white`.
+// In a text file, the samples are decimal numbers with whitespace before each. In a binary file,
+// exactly one whitespace character follows the number `white`, and then each sample is one byte.
 // Ignore anything after the last sample.
 //
-// OUTPUT has the same format, size and white as INPUT. Its header is like "P2\n640 480\n255\n". In
-// a text file, each row is one line that ends with \n, with one space between its samples.
+// Advice: two cases are your choice, and are not tested. One is a comment between the number
+// `white` and the last text sample. The other is a \r in the middle of a comment.
+//
+// OUTPUT has the same format, `width`, `height` and `white` as INPUT. Its header is like
+// "P2\n640 480\n255\n". In a text file, each row is one line that ends with \n, with one space
+// between its samples.
 //
 // THE GPU
 //
@@ -56,17 +62,20 @@
 // - Divide a large image among many blocks, each with at least 32 threads.
 // - Do not copy the image to the host between formulas. In each direction, the program may copy at
 //   most 4 bytes for each sample, plus 4 KiB, however many formulas there are.
-// - Release everything that you took from CUDA, also after a failure.
+// - Free all memory, unload all modules, and give up each context that you retained or created. Do
+//   this after a failure too. You may use cudaSetDevice, and need not release its context.
 //
 // FAILURES
 //
 // These are failures: wrong arguments, a device that does not exist, an INPUT that is missing or
 // breaks the rules above, an OUTPUT that cannot be created, a formula that does not compile, and a
 // failed CUDA call. After a failure, print a message to stderr, and end with a status that is not
-// 0. Print nothing to stdout, and do not create or change OUTPUT.
+// 0. Print nothing to stdout, and do not create or change OUTPUT. There is one exception: if a call
+// that releases something fails, a warning is enough.
 //
 // If a formula does not compile, the message includes the compiler's whole log. It also says which
 // formula is wrong, with words such as "formula 2" for the second. A warning is not a failure.
 //
 // Advice: this is a .cpp file, so it cannot use <<<>>>. Its kernel is a string. You may use the
-// classes in common/cuda, and your own code from runtime_compilation.cpp.
+// classes in common/cuda. You may copy any code from runtime_compilation.cpp, including the given
+// functions `check`, `fetch` and `architecture_option`.

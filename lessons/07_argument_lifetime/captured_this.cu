@@ -1,5 +1,5 @@
 // A lambda is a struct that contains what the lambda captures, and a launch copies that struct.
-// The kernel here faults. Find out what its lambda contains, and fix the lambda.
+// The kernel here needs only two numbers from its object, but it faults. Fix the lambda.
 
 #include "common/cuda/check.hpp"
 

@@ -17,6 +17,7 @@ __global__ void look_up(std::uint16_t* pixels, int count, const Table* table) {
   if (i < count) pixels[i] = table->entries[pixels[i]];
 }
 
+/// Changes the brightness of an image's pixels: it replaces each pixel by its entry in a table.
 class ToneMapper {
  public:
   explicit ToneMapper(cudaStream_t stream) : stream_(stream) {}

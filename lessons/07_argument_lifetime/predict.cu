@@ -35,6 +35,7 @@ int main() {
 
   from_struct<<<1, 1>>>(results.data(), large);
   large.values[7999] = 2;
+  // device_data() is the address at which a kernel can use the pinned memory.
   from_view<<<1, 1>>>(results.data() + 1, View{pinned.device_data()});
   HOSTSIDE_CHECK(cudaGetLastError());
   HOSTSIDE_CHECK(

@@ -5,6 +5,9 @@
 
 #include "common/cuda/check.hpp"
 
+// TODO: the temporary memory must stay valid until its last use has run (about 3 lines, anywhere
+// in this file).
+
 // Given. Writes `from` into `to`, in reverse order.
 __global__ void reverse(const int* from, int* to, int count) {
   const int i = blockIdx.x * blockDim.x + threadIdx.x;
@@ -25,7 +28,6 @@ class Scratch {
     HOSTSIDE_CHECK(cudaMallocAsync(&data_, count * sizeof(int), stream_));
   }
 
-  // TODO: the memory must stay valid until its last use has run (1 line).
   ~Scratch() { HOSTSIDE_WARN(cudaFreeAsync(data_, nullptr)); }
 
   Scratch(const Scratch&) = delete;
@@ -44,7 +46,6 @@ class Scratch {
 /// streams do not affect each other.
 void subtract_mirror(int* values, int count, cudaStream_t stream) {
   const int blocks = (count + 255) / 256;
-  // TODO: `mirror` must be valid for both kernels (about 2 lines).
   int* const mirror = Scratch(count, stream).data();
   reverse<<<blocks, 256, 0, stream>>>(values, mirror, count);
   HOSTSIDE_CHECK(cudaGetLastError());

@@ -4,6 +4,8 @@
 //     for (const Tensor& tensor : tensors) launch.add(tensor.data());
 //     launch.add(2 * size);
 //     launch.queue(kernel, blocks, threads, stream);
+//
+// A Tensor is an array of numbers in device memory. Its data() returns a pointer by value.
 
 #include <cuda.h>
 

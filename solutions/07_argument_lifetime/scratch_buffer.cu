@@ -5,6 +5,11 @@
 
 #include "common/cuda/check.hpp"
 
+#ifdef STARTER
+// TODO: the temporary memory must stay valid until its last use has run (about 3 lines, anywhere
+// in this file).
+
+#endif
 // Given. Writes `from` into `to`, in reverse order.
 __global__ void reverse(const int* from, int* to, int count) {
   const int i = blockIdx.x * blockDim.x + threadIdx.x;
@@ -26,7 +31,6 @@ class Scratch {
   }
 
 #ifdef STARTER
-  // TODO: the memory must stay valid until its last use has run (1 line).
   ~Scratch() { HOSTSIDE_WARN(cudaFreeAsync(data_, nullptr)); }
 #else
   // The free is in the stream that uses the memory, so it runs after the kernels in that stream.
@@ -50,7 +54,6 @@ class Scratch {
 void subtract_mirror(int* values, int count, cudaStream_t stream) {
   const int blocks = (count + 255) / 256;
 #ifdef STARTER
-  // TODO: `mirror` must be valid for both kernels (about 2 lines).
   int* const mirror = Scratch(count, stream).data();
 #else
   // A named object exists until the closing brace, so its free is queued after both launches.

@@ -1,4 +1,4 @@
-// Lesson 06 quotes what nvcc makes of this file.
+// Lesson 06 quotes the code that nvcc generates from this file.
 
 __global__ void scale(float* values, float factor, int count) {
   const int i = static_cast<int>(blockIdx.x * blockDim.x + threadIdx.x);

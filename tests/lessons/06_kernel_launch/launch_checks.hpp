@@ -5,6 +5,7 @@
 #include <string>
 
 #include "common/cuda/error.hpp"
+#include "common/grading/context_checks.hpp"
 #include "common/grading/grading.hpp"
 #include "common/grading/thrown.hpp"
 
@@ -18,27 +19,12 @@ void expect_no_error(Action action, Mistake mistake) {
   expect(!error, mistake);
 }
 
-/// `failure` completes "threw nothing when ...".
-inline Mistake error_ignored(const std::string& failure, const Where& at) {
-  return {.rule = "error-ignored",
-          .message = "threw nothing when " + failure,
-          .why =
-              "The caller cannot see CUDA's status. If you do not throw, the caller assumes that "
-              "the work was done.",
-          .at = at};
-}
-
-template <typename Action>
-void expect_error(Action action, const std::string& failure, const Where& at) {
-  expect(thrown_by(action).has_value(), error_ignored(failure, at));
-}
-
 /// Needs the simulator.
 template <typename Action>
 void expect_refused_launch_reported(Action action, const Where& at) {
   const InjectedFailure failure({"cuLaunchKernel", "cuLaunchKernelEx"}, InjectedFailure::every_time,
                                 CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES);
-  expect_error(action, "the launch was refused", at);
+  expect_cuda_error(action, "when the launch was refused", at);
 }
 
 /// The answer's latest launch. Needs the simulator.

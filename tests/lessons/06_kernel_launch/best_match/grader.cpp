@@ -90,7 +90,9 @@ void expect_parallel_search(std::uint64_t positions, std::uint64_t length) {
   expect(
       reads <= terms * 3 / 2,
       {.rule = "shared-memory-unused",
-       .message = fmt::format("read global memory {} times for {} terms", reads, terms),
+       .message =
+           fmt::format("read global memory {} times for {} positions and a pattern of {} samples",
+                       reads, positions, length),
        .why = "All threads of a block need the same pattern, so they read it from shared memory.",
        .at = launches.back()});
   const std::uint64_t bytes = bytes_copied().down;
@@ -135,8 +137,7 @@ GRADE_PROGRAM(best_match, "follows --offset and --from", "launching-through-the-
   compare(search);
 }
 
-GRADE_PROGRAM(best_match, "accepts patterns of up to 15,000 samples",
-              "shared-memory-sized-at-launch") {
+GRADE_PROGRAM(best_match, "accepts patterns of up to 15,000 samples", "more-than-48-kib") {
   // The first two are the ends of the range in which the static array decides about 48 KiB.
   for (const int length : {11'265, 12'288, 15'000}) {
     Search search = random_search(3, length);

@@ -5,6 +5,7 @@
 #include <stdexcept>
 #include <vector>
 
+#include "common/grading/context_checks.hpp"
 #include "common/grading/grading.hpp"
 #include "tests/lessons/06_kernel_launch/constant_memory/adapter.hpp"
 #include "tests/lessons/06_kernel_launch/launch_checks.hpp"
@@ -150,8 +151,8 @@ GRADE(constant_memory, "reports a failed copy", "constant-memory", "[sim]") {
   const DeviceArray<float> values(random_values(10, 0.5f, 1.0f));
   const InjectedFailure failure({"cuMemcpy", "cuMemcpyAsync", "cuMemcpyHtoD", "cuMemcpyHtoDAsync"},
                                 InjectedFailure::every_time, CUDA_ERROR_UNKNOWN);
-  expect_error([&] { answer().evaluate(random_values(3, 1.0f, 2.0f), values.data(), 10); },
-               "the copy failed", "evaluate");
+  expect_cuda_error([&] { answer().evaluate(random_values(3, 1.0f, 2.0f), values.data(), 10); },
+                    "when the copy failed", "evaluate");
 }
 
 GRADE(constant_memory, "reports a refused launch", "constant-memory", "[sim]") {

@@ -1,6 +1,7 @@
 #include <cstddef>
 #include <vector>
 
+#include "common/grading/context_checks.hpp"
 #include "common/grading/grading.hpp"
 #include "tests/lessons/06_kernel_launch/dynamic_shared/adapter.hpp"
 #include "tests/lessons/06_kernel_launch/launch_checks.hpp"
@@ -73,26 +74,26 @@ GRADE(dynamic_shared, "takes only the shared memory that a row needs",
   }
 }
 
-GRADE(dynamic_shared, "reorders rows of more than 48 KiB", "shared-memory-sized-at-launch") {
+GRADE(dynamic_shared, "reorders rows of more than 48 KiB", "more-than-48-kib") {
   use_primary_context();
   for (const int width : {12'288, 12'289, 500, widest_row(), 12'290})
     compare(answer(), reference(), width, 2);
 }
 
-GRADE(dynamic_shared, "throws for a row that cannot fit", "shared-memory-sized-at-launch") {
+GRADE(dynamic_shared, "throws for a row that cannot fit", "more-than-48-kib") {
   use_primary_context();
   for (const int extra : {1000, 1}) {
     const int width = widest_row() + extra;
     const DeviceArray<int> table(random_values(width, 0, 999));
     const DeviceArray<int> order(random_values(width, 0, width - 1));
-    expect_error([&] { answer().reorder(table.data(), order.data(), width, 1); },
-                 fmt::format("a row needed {} bytes of shared memory", width * sizeof(int)),
-                 "reorder_rows");
+    expect_cuda_error(
+        [&] { answer().reorder(table.data(), order.data(), width, 1); },
+        fmt::format("when a row needed {} bytes of shared memory", width * sizeof(int)),
+        "reorder_rows");
   }
 }
 
-GRADE(dynamic_shared, "follows the limit of the current device", "shared-memory-sized-at-launch",
-      "[sim]") {
+GRADE(dynamic_shared, "follows the limit of the current device", "more-than-48-kib", "[sim]") {
   simulator().set_attribute(0, CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN, 64 << 10);
   simulator().set_attribute(1, CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN, 99 << 10);
   for (const int device : {0, 1, 0}) {

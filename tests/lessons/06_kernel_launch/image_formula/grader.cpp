@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <bit>
+#include <climits>
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
@@ -195,8 +196,9 @@ GRADE_PROGRAM(image_formula, "rounds and limits each result", "project-formulas-
   for (int y = 0; y < 4; ++y) std::ranges::copy(std::vector{1, 5, 103}, &picture.samples[y * 12]);
   compare({.picture = picture,
            .formulas = {extremes},
-           .why = "v and white are floats. A result such as 2.5 is rounded up. Each result must "
-                  "stay between 0 and white, and NaN becomes 0."});
+           .why =
+               "`v` and `white` are floats. A result such as 2.5 is rounded up. Each result must "
+               "stay between 0 and `white`, and NaN becomes 0."});
 }
 
 GRADE_PROGRAM(image_formula, "handles colour images and binary files",
@@ -227,6 +229,21 @@ GRADE_PROGRAM(image_formula, "reads the old samples of other pixels", "threads-b
   }
 }
 
+GRADE_PROGRAM(image_formula, "uses the nearest pixel for any dx and dy",
+              "project-formulas-for-images") {
+  // The distance depends on v, so that the compiler cannot remove an overflow.
+  const Formula far_away{
+      "c == 0 ? at(2147483647 - int(v) % 2, 0) : c == 1 ? at(0, 2147483647 - int(v) % 2) : "
+      "at(-2147483647 - int(v) % 2, -2147483647 - int(v) % 2)",
+      [](const Place& p) {
+        if (p.c == 2) return p.at(INT_MIN, INT_MIN);
+        return p.c == 0 ? p.at(INT_MAX, 0) : p.at(0, INT_MAX);
+      }};
+  compare({.picture = random_picture(6, 9, 7),
+           .formulas = {far_away},
+           .why = "dx and dy may be any ints. So x + dx and y + dy may not fit in an int."});
+}
+
 GRADE_PROGRAM(image_formula, "applies several formulas in order", "modules") {
   const Formula quarter{"v / 4", [](const Place& p) { return p.v() / 4; }};
   const Formula tripled{"at(1, 0) * 3", [](const Place& p) { return p.at(1, 0) * 3; }};
@@ -248,10 +265,15 @@ GRADE_PROGRAM(image_formula, "reads files that other programs saved",
                   "are not rows.",
            .file = "P2\r\n# Made by 2 editors\r\n#\r\n3\t# width\r\n 2\r\n# white:\r\n15\r\n"
                    "  0  1\r\n\r\n2\t13 14\r\n15"});
+  compare(
+      {.picture = {2, 2, 1, 9, {3, 4}},
+       .formulas = {negative()},
+       .why = "This file has comments with no space before them. A comment counts as whitespace.",
+       .file = "P2#grey\n2#width\n1#height\n9\n3 4\n"});
   const Picture spaces{5, 4, 2, 255, {'\n', ' ', '#', '\r', 0, 255, 26, '\t'}};
   compare({.picture = spaces,
            .formulas = {negative()},
-           .why = "Exactly one white-space character follows the header of a binary file. The "
+           .why = "Exactly one whitespace character follows the header of a binary file. The "
                   "bytes after it are samples, even if they look like spaces or a comment. More "
                   "bytes may follow the last sample.",
            .file = "P5 4 2\n# scanned\n255 " + samples_of(spaces) + "\nmore"});
@@ -302,16 +324,19 @@ GRADE_PROGRAM(image_formula, "refuses a bad file", "project-formulas-for-images"
       {"P2\n1 -1\n255\n1\n", "the height is -1"},
       {"P2\n4294967297 1\n255\n1\n", "the width is 4294967297"},
       {"P5\n1 16385\n255\n" + std::string(16385, 'a'), "the height is 16385"},
-      {"P2\n1 1\n0\n0\n", "white is 0"},
-      {"P5\n1 1\n65535\nab", "white is 65535"},
+      {"P2\n1 1\n0\n0\n", "`white` is 0"},
+      {"P5\n1 1\n65535\nab", "`white` is 65535"},
       {"P3\n1 1\n255\n1 2\n", "the last text sample is missing"},
       {"P6\n2 1\n255\nabcde", "the last binary sample is missing"},
       {"P2\n2 1\n255\n1 x\n", "a sample is not a number"},
-      {"P2\n2 1\n255\n1 256\n", "a text sample is larger than white"},
-      {"P5\n2 1\n97\nab", "a binary sample is larger than white"}};
+      {"P2\n2 1\n255\n1 256\n", "a text sample is larger than `white`"},
+      {"P5\n2 1\n97\nab", "a binary sample is larger than `white`"}};
   for (const auto& [file, cause] : bad_files) {
     write_bytes("in.pnm", file);
-    expect_refused(start, cause);
+    constexpr std::size_t shown = 30;
+    expect_refused(
+        start, fmt::format("{} (in.pnm {} {:?})", cause,
+                           file.size() > shown ? "starts with" : "holds", file.substr(0, shown)));
   }
 }
 

@@ -57,9 +57,9 @@ struct Place {
   int y;
   int c;
 
-  [[nodiscard]] double at(int dx, int dy) const {
-    const int column = std::clamp(x + dx, 0, picture->width - 1);
-    const int row = std::clamp(y + dy, 0, picture->height - 1);
+  [[nodiscard]] double at(long long dx, long long dy) const {
+    const auto column = std::clamp<long long>(x + dx, 0, picture->width - 1);
+    const auto row = std::clamp<long long>(y + dy, 0, picture->height - 1);
     return picture->samples[(row * picture->width + column) * picture->channels() + c];
   }
   [[nodiscard]] double v() const { return at(0, 0); }

@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "common/grading/context_checks.hpp"
 #include "common/grading/destructor_checks.hpp"
 #include "common/grading/grading.hpp"
 #include "common/grading/stream_checks.hpp"
@@ -128,14 +129,15 @@ GRADE(load_module, "loads into the current context", "modules") {
 
 GRADE(load_module, "throws for text that is not valid PTX", "modules") {
   use_primary_context();
-  expect_error([] { answer().load(ptx_storing(1) + "not PTX"); }, "the text was not valid PTX",
-               "Module");
+  expect_cuda_error([] { answer().load(ptx_storing(1) + "not PTX"); },
+                    "when the text was not valid PTX", "Module");
 }
 
 GRADE(load_module, "throws for a missing kernel", "modules") {
   use_primary_context();
   void* const module = answer().load(ptx_storing(1));
-  expect_error([&] { answer().function(module, "third"); }, "there was no such kernel", "Module");
+  expect_cuda_error([&] { answer().function(module, "third"); }, "when there was no such kernel",
+                    "Module");
   expect_values(run_both(answer(), module), {1, 2}, wrong_kernel());
 }
 

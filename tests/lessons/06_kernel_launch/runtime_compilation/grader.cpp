@@ -2,6 +2,7 @@
 #include <string>
 #include <vector>
 
+#include "common/grading/context_checks.hpp"
 #include "common/grading/grading.hpp"
 #include "common/grading/stream_checks.hpp"
 #include "tests/lessons/06_kernel_launch/launch_checks.hpp"
@@ -65,6 +66,16 @@ void compare(const Calls& answer, const Calls& reference, const std::string& nam
       actual, compile_and_run(reference, name), calculated,
       {.rule = "wrong-result", .message = name + " stored other values", .at = "compile_kernel"});
   expect_no_leaks();
+}
+
+/// As expect_cuda_error(), for a failure that is known only after the call.
+Mistake error_swallowed(const std::string& failure, const Where& at) {
+  return {.rule = "error-swallowed",
+          .message = "did not throw hostside::CudaError when " + failure,
+          .why =
+              "The caller cannot see CUDA's status. If you do not throw, the caller assumes that "
+              "the work was done.",
+          .at = at};
 }
 
 }  // namespace
@@ -140,7 +151,7 @@ GRADE(runtime_compilation, "gives a cubin to an older driver", "compiling-at-run
            "Otherwise the cubin is empty. A cubin is not a C string: some of its bytes are zero.",
        .at = loads.back()});
   expect(error || loads.back().result == CUDA_SUCCESS,
-         error_ignored("the cubin was refused", loads.back()));
+         error_swallowed("the cubin was refused", loads.back()));
 }
 
 GRADE(runtime_compilation, "throws when the module cannot be loaded", "compiling-at-run-time",
@@ -149,8 +160,8 @@ GRADE(runtime_compilation, "throws when the module cannot be loaded", "compiling
   const InjectedFailure failure({"cuModuleLoadData", "cuModuleLoadDataEx", "cuModuleLoadFatBinary"},
                                 InjectedFailure::every_time, CUDA_ERROR_OUT_OF_MEMORY);
   CUmodule module = nullptr;
-  expect_error([&] { answer().compile(source, "count_up", module); }, "the load failed",
-               "compile_kernel");
+  expect_cuda_error([&] { answer().compile(source, "count_up", module); }, "when the load failed",
+                    "compile_kernel");
 }
 
 GRADE(runtime_compilation, "throws when the kernel cannot be loaded", "modules", "[sim]") {
@@ -159,7 +170,8 @@ GRADE(runtime_compilation, "throws when the kernel cannot be loaded", "modules",
                                 CUDA_ERROR_OUT_OF_MEMORY);
   CUmodule module = nullptr;
   const auto error = thrown_by([&] { answer().compile(source, "count_up", module); });
-  expect(error || !failure.happened(), error_ignored("cuModuleGetFunction failed", failure.call()));
+  expect(error || !failure.happened(),
+         error_swallowed("cuModuleGetFunction failed", failure.call()));
 }
 
 }  // namespace hostside::grading::runtime_compilation_grader

@@ -26,7 +26,7 @@ std::vector<long long> random_arguments(int count = 16) {
 }  // namespace
 
 GRADE(launch_builder, "passes each value as it was when it was added",
-      "pointers-that-must-last-until-the-call") {
+      "values-that-must-exist-until-the-call") {
   const CUstream stream = start_with_poisoned_heap();
   const auto values = random_arguments();
   answer().queue(answer().build(values).get(), keeping_kernel(), stream);
@@ -42,7 +42,7 @@ GRADE(launch_builder, "passes each value as it was when it was added",
 }
 
 GRADE(launch_builder, "keeps its own values, even after a move",
-      "pointers-that-must-last-until-the-call") {
+      "values-that-must-exist-until-the-call") {
   const CUstream stream = start_with_poisoned_heap();
   const auto values = random_arguments();
   const auto builder = answer().build(values);
@@ -101,7 +101,7 @@ GRADE(launch_builder, "can launch twice, and may be destroyed before the kernel 
 }
 
 GRADE(launch_builder, "takes hundreds of arguments, including a large one",
-      "pointers-that-must-last-until-the-call") {
+      "values-that-must-exist-until-the-call") {
   const CUstream stream = start_with_poisoned_heap();
   const auto values = random_arguments(3 + many_count);
   answer().queue(answer().build_many(values).get(), many_arguments_kernel(), stream);
@@ -115,7 +115,7 @@ GRADE(launch_builder, "takes hundreds of arguments, including a large one",
 }
 
 GRADE(launch_builder, "launches the grid that it is given, even with no arguments",
-      "pointers-that-must-last-until-the-call") {
+      "values-that-must-exist-until-the-call") {
   const CUstream stream = start_with_poisoned_heap();
   const CUfunction kernel = measuring_kernel();
   const auto queue = [&] { answer().queue_with_no_arguments(kernel, 3, 64, stream); };

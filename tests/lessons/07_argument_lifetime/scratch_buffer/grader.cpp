@@ -34,7 +34,7 @@ void check(const Calls& reference, const std::vector<int>& input, const DeviceAr
 
 }  // namespace
 
-GRADE(scratch_buffer, "the memory outlives both kernels", "what-an-argument-points-to") {
+GRADE(scratch_buffer, "the memory stays valid for both kernels", "what-an-argument-points-to") {
   start_cuda();
   const CUstream stream = new_stream();
   for (const int count : {1000, 1, 2051, 70'001}) {

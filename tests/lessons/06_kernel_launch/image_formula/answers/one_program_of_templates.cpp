@@ -45,6 +45,7 @@ int next_number(std::FILE* file, int lowest, int highest) {
   for (; std::isdigit(letter) && number <= highest; letter = std::fgetc(file)) {
     number = number * 10 + letter - '0';
   }
+  if (letter == '#') std::ungetc(letter, file);
   if (number < lowest || number > highest) fail("a number is out of range");
   return number;
 }
@@ -91,7 +92,7 @@ __global__ void pass(const float* from, float* to) {
   const float r = here[0], g = here[1 % CHANNELS], b = here[2 % CHANNELS];
   for (int c = 0; c < CHANNELS; ++c) {
     const auto at = [&](int dx, int dy) {
-      return from[(max(0, min(y + dy, HEIGHT - 1)) * WIDTH + max(0, min(x + dx, WIDTH - 1))) * CHANNELS + c];
+      return from[(max(0, y + min(dy, HEIGHT - 1 - y)) * WIDTH + max(0, x + min(dx, WIDTH - 1 - x))) * CHANNELS + c];
     };
     const float v = here[c];
     float result = 0;
