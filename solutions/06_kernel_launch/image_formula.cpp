@@ -62,16 +62,16 @@
 // - Divide a large image among many blocks, each with at least 32 threads.
 // - Do not copy the image to the host between formulas. In each direction, the program may copy at
 //   most 4 bytes for each sample, plus 4 KiB, however many formulas there are.
-// - Free all memory, unload all modules, and give up each context that you retained or created. Do
-//   this after a failure too. You may use cudaSetDevice, and need not release its context.
+// - Free all memory, unload all modules, and release or destroy each context that you retained or
+//   created. Do this after a failure too. You may use cudaSetDevice, which needs no release.
 //
 // FAILURES
 //
 // These are failures: wrong arguments, a device that does not exist, an INPUT that is missing or
 // breaks the rules above, an OUTPUT that cannot be created, a formula that does not compile, and a
 // failed CUDA call. After a failure, print a message to stderr, and end with a status that is not
-// 0. Print nothing to stdout, and do not create or change OUTPUT. There is one exception: if a call
-// that releases something fails, a warning is enough.
+// 0. Print nothing to stdout, and do not create or change OUTPUT. A failed call that only releases
+// something does not have to count as a failure: a warning is enough.
 //
 // If a formula does not compile, the message includes the compiler's whole log. It also says which
 // formula is wrong, with words such as "formula 2" for the second. A warning is not a failure.
