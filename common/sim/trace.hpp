@@ -6,9 +6,13 @@
 
 #include <dlfcn.h>
 
+#include <cstddef>
 #include <cstdint>
 
 namespace hostside::sim {
+
+/// A copy or a fill of at most this size may be raising a flag for a kernel.
+inline constexpr std::size_t largest_signal_bytes = 64;
 
 /// What a piece of work does.
 enum class TracedWork : std::uint8_t {

@@ -11,7 +11,7 @@ set_source_files_properties(${for_classes} PROPERTIES UNITY_GROUP classes)
 add_library(hostside_tools STATIC ${for_programs} ${for_classes})
 add_subdirectory(estimate)
 set_target_properties(hostside_tools PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
-target_link_libraries(hostside_tools PUBLIC hostside_cli)
+target_link_libraries(hostside_tools PUBLIC hostside_cli PRIVATE cpptrace::cpptrace)
 
 add_subdirectory(hostside)
 if(NOT HOSTSIDE_COURSE)

@@ -100,6 +100,8 @@ void on_host_access(const void* pointer, std::size_t size, HostAccess access,
 
 void hostside_host_is_watched() { hostside::sim::checkers().races.watch_host(); }
 
+void hostside_on_function(int step) { hostside::sim::Tracer::on_function(step); }
+
 bool hostside_wants_host_access(const void* address, std::size_t size) {
   using namespace hostside::sim;
   const auto at = reinterpret_cast<std::uintptr_t>(address);

@@ -6,11 +6,10 @@
 #include "common/sim/checks/data_races.hpp"
 #include "common/sim/device/context.hpp"
 #include "common/sim/device/host_thread.hpp"
+#include "common/sim/trace.hpp"
 
 namespace hostside::sim {
 namespace {
-
-constexpr std::size_t largest_signal_bytes = 64;
 
 bool is_signal(const Work& work) {
   if (const auto* copy = std::get_if<CopyWork>(&work)) {

@@ -166,8 +166,8 @@ void RaceChecker::on_transfer(Task& task, const Transfer& transfer) {
       },
       [&](const Stamp& earlier, bool wrote) {
         if (waits && earlier.task == host_task) clocks.acquired.join(order_.host_as_of(earlier));
-        on_conflict({now, transfer.writes}, {earlier, wrote}, &transfer.allocation,
-                    transfer.offset);
+        on_conflict({now, transfer.writes}, {earlier, wrote}, &transfer.allocation, transfer.offset,
+                    transfer.size);
       });
 
   if (!transfer.writes || !order_.record(task.id).signals) return;
@@ -193,7 +193,8 @@ void RaceChecker::on_host_access(Allocation& allocation, std::size_t offset, std
   const bool writes = is_write(access);
   Stamp now = order_.host_stamp(stack);
   now.strong = is_for_flag(access);
-  tracer().on_host_access(allocation, access, now);
+  const std::uintptr_t address = allocation.device_address + offset;
+  tracer().on_host_access(allocation, {address, address + size}, access, now);
   close_host_read(now.block);
   if (access == HostAccess::read && size <= sizeof(std::uint64_t))
     host_guesses_.on_plain_read(now, allocation.host_address + offset);
@@ -241,7 +242,7 @@ bool RaceChecker::is_new(const Stamp& one, const Stamp& other) {
 }
 
 void RaceChecker::on_conflict(const RacingAccess& now, const RacingAccess& earlier,
-                              const Region* region, std::size_t offset) {
+                              const Region* region, std::size_t offset, std::size_t size) {
   if (order_.may_meet(now.stamp, now.writes, earlier.stamp, earlier.writes)) return;
   if (is_guess_for_swap(order_, now, earlier) || is_guess_for_swap(order_, earlier, now)) return;
   if (region != nullptr && host_guesses_.excuses(now, earlier, *region, offset)) return;
@@ -253,7 +254,9 @@ void RaceChecker::on_conflict(const RacingAccess& now, const RacingAccess& earli
       debug_mode().add_access(*finding, who, region,
                               is_exact ? std::optional(offset) : std::nullopt);
     finding->id = next_finding_id();
-    tracer().on_finding(finding->id, now.stamp, earlier.stamp);
+    const std::uintptr_t address = region == nullptr ? 0 : region->device_address + offset;
+    tracer().on_finding(finding->id, now.stamp, earlier.stamp, {address, address + size},
+                        now.writes);
     report(std::move(*finding));
   }
 }

@@ -62,7 +62,7 @@ class RaceChecker final : public Observer {
 
   /// Called for each unordered pair. Reports it, unless it is a flag's, or its lines are known.
   void on_conflict(const RacingAccess& now, const RacingAccess& earlier, const Region* region,
-                   std::size_t offset);
+                   std::size_t offset, std::size_t size = 1);
   void close_host_read(std::uint32_t thread);
   void on_uninitialised_read(const Stamp& read, const Region& region, const History& history,
                              std::size_t offset);

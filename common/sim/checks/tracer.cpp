@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <utility>
 
@@ -13,6 +14,23 @@
 
 namespace hostside::sim {
 namespace {
+
+thread_local int function_depth = 0;
+thread_local bool entry_is_unwritten = false;
+
+std::string bytes_field(TracedBytes bytes) { return fmt::format("{}:{}", bytes.begin, bytes.end); }
+
+/// Only the first row of a copy or a fill is given.
+std::string bytes_field(const Work& work, bool written) {
+  const auto first_row = [](const Rows& rows, std::size_t width) {
+    return bytes_field({rows.address, rows.address + width});
+  };
+  if (const auto* copy = std::get_if<CopyWork>(&work)) {
+    return first_row(written ? copy->to : copy->from, copy->width);
+  }
+  const auto* fill = std::get_if<FillWork>(&work);
+  return fill != nullptr && written ? first_row(fill->to, fill->width) : "";
+}
 
 std::string context_field(const Context& context) {
   return fmt::format("{}:{}:{}:{}", static_cast<const void*>(context.handle), context.device,
@@ -94,10 +112,26 @@ Tracer::Thread& Tracer::calling_thread(bool stands_in_for_main) {
   return entry->second;
 }
 
+void Tracer::on_function(int step) {
+  if (function_depth == 0) entry_is_unwritten = true;
+  function_depth += step;
+}
+
+void Tracer::write_entry(const Thread& thread) {
+  if (std::exchange(entry_is_unwritten, false)) file_.write_cost("entry", {thread.number});
+}
+
+void Tracer::close_accesses(Thread& thread) {
+  for (const auto& [key, access] : std::exchange(thread.accesses, {})) {
+    file_.write_cost("touched", {std::to_string(access.number), bytes_field(access.bytes)});
+  }
+}
+
 std::string Tracer::write_call() {
   Thread& thread = calling_thread();
   if (!std::exchange(thread.call_is_written, true)) {
     const Origin& origin = this_thread().origin;
+    write_entry(thread);
     file_.write("call",
                 {thread.number, file_.stack(origin.stack), std::string(origin.call), thread.order});
   }
@@ -121,7 +155,7 @@ void Tracer::on_return(const CallEnding& ending) {
   Thread& thread = calling_thread();
   if (!ending.not_ready) {
     thread.polling_calls.clear();
-    thread.accesses.clear();
+    close_accesses(thread);
   } else if (!thread.polling_calls.insert(this_thread().origin.stack).second) {
     return;
   }
@@ -148,7 +182,8 @@ void Tracer::on_queued(Task& task) {
   file_.write("work", {write_call(), file_.stack(task.origin.stack), std::to_string(task.id),
                        task.from_graph ? "0" : std::to_string(task.timeline), after,
                        std::to_string(static_cast<int>(traced_kind_of(task.work))),
-                       name_field(task.work), detail_field(task.work)});
+                       name_field(task.work), detail_field(task.work),
+                       bytes_field(task.work, false), bytes_field(task.work, true)});
 }
 
 void Tracer::on_finished(Task& task) {
@@ -163,16 +198,26 @@ void Tracer::on_awaited(Task& task) {
   file_.write("awaited", {write_call(), std::to_string(task.id)});
 }
 
-void Tracer::on_host_access(const Region& region, HostAccess access, const Stamp& stamp) {
+void Tracer::on_host_access(const Region& region, TracedBytes bytes, HostAccess access,
+                            const Stamp& stamp) {
   if (!is_on()) return;
   const std::scoped_lock lock(mutex_);
   Thread& thread = calling_thread();
   const AccessKey key{stamp.site, region.host_address, access};
   // Raising a flag begins a new round of a conversation with a kernel, unless nothing came between.
-  if (is_for_flag(access) && is_write(access) && thread.accesses != std::set{key}) {
-    thread.accesses.clear();
+  const bool is_repeat = thread.accesses.size() == 1 && thread.accesses.contains(key);
+  if (is_for_flag(access) && is_write(access) && !is_repeat) close_accesses(thread);
+  // So does a new call of the answer, unless it only polls.
+  if (entry_is_unwritten && !is_for_flag(access)) close_accesses(thread);
+  const auto [entry, is_new] = thread.accesses.try_emplace(key, Access{accesses_written_, bytes});
+  // The range grows only where it has no gap, so that every byte in it was really used.
+  TracedBytes& known = entry->second.bytes;
+  if (bytes.begin <= known.end && known.begin <= bytes.end) {
+    known = {std::min(known.begin, bytes.begin), std::max(known.end, bytes.end)};
   }
-  if (!thread.accesses.insert(key).second) return;
+  if (!is_new) return;
+  ++accesses_written_;
+  write_entry(thread);
   file_.write("access",
               {thread.number, file_.stack(stamp.site), std::to_string(stamp.time),
                is_write(access) ? "write" : "read", stamp.strong ? "flag" : "", region.describe()});
@@ -183,6 +228,7 @@ void Tracer::on_annotation(Annotation kind, std::uint64_t range, const std::stri
   if (!is_on()) return;
   const std::string order = CostTracer::begin_host_step();
   const std::scoped_lock lock(mutex_);
+  write_entry(calling_thread());
   file_.write("annotation",
               {calling_thread().number, file_.stack(this_thread().origin.stack),
                std::to_string(static_cast<int>(kind)), std::to_string(range), domain, name, order});
@@ -195,13 +241,15 @@ std::string Tracer::name_of(const Stamp& access) {
 
 void Tracer::write_finding(std::uint64_t id, const Pair& pair) {
   file_.write("finding", {std::to_string(id), name_of(pair.one), name_of(pair.other),
-                          pair.is_unordered ? "unordered" : ""});
+                          pair.is_unordered ? "unordered" : "", bytes_field(pair.bytes),
+                          pair.writes ? "write" : "read"});
 }
 
-void Tracer::on_finding(std::uint64_t id, const Stamp& one, const Stamp& other) {
+void Tracer::on_finding(std::uint64_t id, const Stamp& one, const Stamp& other, TracedBytes bytes,
+                        bool writes) {
   if (!is_on()) return;
   const std::scoped_lock lock(mutex_);
-  write_finding(id, {one, other, one.task != other.task});
+  write_finding(id, {one, other, one.task != other.task, bytes, writes});
 }
 
 void Tracer::on_comparison(std::uint32_t one, std::uint32_t other, bool could_overlap) {

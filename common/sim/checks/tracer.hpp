@@ -23,6 +23,12 @@ struct CallEnding {
   bool blocks = false;
 };
 
+/// Device addresses, from `begin` to just before `end`.
+struct TracedBytes {
+  std::uintptr_t begin = 0;
+  std::uintptr_t end = 0;
+};
+
 /// Writes down what a program does, for `./course timeline`. It is idle unless it has a file.
 class Tracer final : public Observer {
  public:
@@ -39,12 +45,16 @@ class Tracer final : public Observer {
   void on_awaited(Task& task) override;
 
   /// `stamp` is what a race would name the access by.
-  void on_host_access(const Region& region, HostAccess access, const Stamp& stamp);
+  void on_host_access(const Region& region, TracedBytes bytes, HostAccess access,
+                      const Stamp& stamp);
+  /// As hostside_on_function. It opens no file: the first process to call CUDA must get the trace.
+  static void on_function(int step);
   /// For the NVTX call that this thread is in. A range's end needs only its id.
   void on_annotation(Annotation kind, std::uint64_t range, const std::string& domain = {},
                      const std::string& name = {});
-  /// A race also gives its two accesses.
-  void on_finding(std::uint64_t id, const Stamp& one = {}, const Stamp& other = {});
+  /// A race also gives its two accesses, and the bytes that `one` reads or writes.
+  void on_finding(std::uint64_t id, const Stamp& one = {}, const Stamp& other = {},
+                  TracedBytes bytes = {}, bool writes = false);
 
   /// @name From a grader, as common/sim/trace.hpp describes.
   /// @{
@@ -69,6 +79,14 @@ class Tracer final : public Observer {
     Stamp one;
     Stamp other;
     bool is_unordered = false;
+    TracedBytes bytes{};
+    bool writes = false;
+  };
+
+  /// An `access` record, which may stand for a loop over a buffer.
+  struct Access {
+    std::uint64_t number = 0;
+    TracedBytes bytes;
   };
 
   struct Thread {
@@ -77,13 +95,15 @@ class Tracer final : public Observer {
     Pair compared;
     // These keep a loop over a buffer, or one that polls, to a single record.
     std::set<StackId> polling_calls;
-    std::set<AccessKey> accesses;
+    std::map<AccessKey, Access> accesses;
     bool call_is_written = false;
   };
 
   Thread& calling_thread(bool stands_in_for_main = false);
   /// Writes the call that is in progress, if that has been put off. Gives the thread's number.
   std::string write_call();
+  void write_entry(const Thread& thread);
+  void close_accesses(Thread& thread);
   void write_stream_of(const Task& task);
   std::string name_of(const Stamp& access);
   void write_finding(std::uint64_t id, const Pair& pair);
@@ -92,6 +112,7 @@ class Tracer final : public Observer {
   TraceFile file_;
   std::map<std::uint64_t, Thread> threads_;
   std::set<std::uint32_t> streams_written_;
+  std::uint64_t accesses_written_ = 0;
 };
 
 Tracer& tracer();

@@ -74,6 +74,14 @@ void __tsan_init() {
   if (hostside_host_is_watched != nullptr) hostside_host_is_watched();
 }
 
+// Only an answer that is compiled for a timeline calls these two.
+void __tsan_func_entry(void*) {
+  if (hostside_on_function != nullptr) hostside_on_function(1);
+}
+void __tsan_func_exit() {
+  if (hostside_on_function != nullptr) hostside_on_function(-1);
+}
+
 ACCESS_HOOKS(1)
 ACCESS_HOOKS(2)
 ACCESS_HOOKS(4)

@@ -96,6 +96,8 @@ extern "C" {
 [[gnu::weak, gnu::visibility("default")]] void hostside_on_host_access(
     const void* address, std::size_t size, hostside::sim::HostAccess access,
     const std::uintptr_t* stack, std::size_t depth);
+/// `step` is 1 when a function starts, and -1 when it ends.
+[[gnu::weak, gnu::visibility("default")]] void hostside_on_function(int step);
 [[gnu::weak, gnu::visibility("default")]] hostside::sim::ThreadWatcher* hostside_thread_watcher();
 }
 

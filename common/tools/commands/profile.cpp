@@ -73,7 +73,8 @@ Profile profile_of_tests(TracedAnswer& answer, const std::string& whose, std::si
 
 int profile_exercise(const Recipe& recipe, const Answer& answer, const RunRequest& request,
                      ProfileOutput& output) {
-  TracedExercise traced(recipe, answer, request.seed);
+  TracedExercise traced(recipe, request.timeline.empty() ? answer : with_traced_entries(answer),
+                        request.seed);
   const Result& result = traced.yours.result();
   if (!traced.yours.has_run()) {
     print(full_verdict(result, recipe, Style::of_stdout()));

@@ -39,7 +39,8 @@ int timeline_command(const Recipe& recipe, Arguments& arguments) {
 
   const Exercise exercise = exercise_in_hand(recipe, Progress(recipe.state_dir()), join(words, ""));
   const fs::path file = page_file(recipe, request.timeline, exercise.id());
-  TracedExercise traced(recipe, source.answer_to(recipe, exercise), request.seed);
+  TracedExercise traced(recipe, with_traced_entries(source.answer_to(recipe, exercise)),
+                        request.seed);
   write_file(fs::absolute(file), draw_exercise(recipe, traced, request.card));
 
   const Result& result = traced.yours.result();

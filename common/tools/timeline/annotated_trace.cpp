@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <set>
 
+#include "common/tools/timeline/first_bad_step.hpp"
+
 namespace hostside::cli {
 
 Remark::Remark(Finding of, const Quote& quote) : finding(std::move(of)) {
@@ -53,12 +55,22 @@ std::optional<std::size_t> AnnotatedTrace::likeliest_step(const Remark& remark, 
   return best;
 }
 
+std::vector<std::size_t> AnnotatedTrace::steps_of_race(const Trace::Discovery& race) const {
+  const std::size_t first = first_bad_step(trace_, race);
+  const std::size_t named = race.pair.back();
+  // The line that the finding names must be red too.
+  if (author_of(trace_.steps[first]).line == author_of(trace_.steps[named]).line) {
+    return {race.pair.front(), first};
+  }
+  return {race.pair.front(), first, named};
+}
+
 void AnnotatedTrace::find_steps(Remark& remark) const {
   const Finding& finding = remark.finding;
   const auto discovery = trace_.discoveries.find(finding.id);
   const bool is_traced = discovery != trace_.discoveries.end();
   if (is_traced && !discovery->second.pair.empty()) {
-    remark.steps = discovery->second.pair;
+    remark.steps = steps_of_race(discovery->second);
     remark.is_race = discovery->second.is_unordered;
     return;
   }

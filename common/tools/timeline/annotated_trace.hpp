@@ -15,6 +15,14 @@ struct SourceLine {
   auto operator<=>(const SourceLine&) const = default;
 };
 
+/// The function of an answer that the grader called, or that a thread started in.
+struct OutermostFunction {
+  std::string name;  ///< empty if it is not known
+  std::uint64_t called_from = 0;
+
+  bool operator==(const OutermostFunction&) const = default;
+};
+
 /// Whose code a call stack belongs to.
 struct Author {
   enum class Kind { user, grader, reference };
@@ -22,6 +30,7 @@ struct Author {
   Kind kind = Kind::user;
   SourceLine line;
   CallStack frames;  ///< those in the user's code
+  OutermostFunction outermost;
 };
 
 /// A finding, and its place in the run.
@@ -34,7 +43,7 @@ struct Remark {
   std::vector<SourceLine> lines;  ///< one for each note
 
   std::vector<std::size_t> steps;  ///< those that it is about, in order
-  bool is_race = false;            ///< then it has two steps, and nothing orders them
+  bool is_race = false;            ///< then nothing orders its first two steps
   bool ends_run = false;           ///< a crash or a limit, which comes after every step
 };
 
@@ -51,11 +60,15 @@ class AnnotatedTrace {
   const Author& author_of(const Trace::Step& step) const { return authors_.at(step.stack); }
   /// For any stack of the trace's recording.
   const Author& author_of(int stack) const { return authors_.at(stack); }
+  bool is_users(std::size_t step) const {
+    return author_of(trace_.steps[step]).kind == Author::Kind::user;
+  }
   bool is_marked(std::size_t step) const;
 
  private:
   std::optional<std::size_t> likeliest_step(const Remark& remark, std::size_t note,
                                             std::size_t found_at) const;
+  std::vector<std::size_t> steps_of_race(const Trace::Discovery& race) const;
   void find_steps(Remark& remark) const;
 
   Trace trace_;

@@ -52,8 +52,9 @@ Captions::Captions(const AnnotatedTrace& run, const Lanes& lanes, const std::vec
   std::set<std::string> handles;
   std::set<std::string> files;
   for (const Row& row : rows) {
+    if (row.kind != Row::Kind::step) continue;
     const Trace::Step& step = run.trace().steps[row.first];
-    if (row.kind != Row::Kind::step || !step.contexts) continue;
+    if (!step.contexts) continue;
     if (const SourceLine& line = run.author_of(step).line; line.number != 0)
       files.insert(line.file);
     for (const Trace::Context& context : *step.contexts) handles.insert(context.handle);
@@ -91,7 +92,7 @@ std::string Captions::effect_of(const Trace::Step& step) const {
     const Trace::Work& work = run_.trace().work.at(step.work);
     if (work.kind == sim::TracedWork::wait_value &&
         run_.author_of(step).kind == Author::Kind::grader) {
-      return "holds the stream, to see who waits for it";
+      return "blocks the stream, to test whether your code waits for it";
     }
     const std::string detail = work.kind == sim::TracedWork::kernel ? "" : work.detail;
     return work.stream != 0 ? detail : detail + (detail.empty() ? "" : ", ") + "from the graph";
@@ -119,36 +120,37 @@ std::string Captions::of_step(const Trace::Step& step) const {
                            attribute("title", file_and_line(author.line) + "  " + source));
 }
 
+std::string Captions::of_function(const Trace::Step& first_step) const {
+  const std::string name = shorten(run_.author_of(first_step).outermost.name, 80);
+  const auto lane = lanes_.of_thread(first_step.thread);
+  const bool names_thread = lane && lanes_.host_count() > 1;
+  return element("p", "",
+                 element("code", "", markup_text(name)) + "is called" +
+                     (names_thread ? " on " + lanes_.all()[*lane].name : ""));
+}
+
 std::string Captions::of_fold(const Row& row) const {
-  const std::string steps = counted(row.end - row.first, "step");
-  if (row.kind == Row::Kind::left_out) return steps + " left out, to keep this short";
   if (row.kind == Row::Kind::repeats) {
     return fmt::format("the {} above, {} more times",
                        row.period == 1 ? "row" : counted(row.period, "row"), row.times);
   }
-  constexpr std::size_t most_names = 6;
-  Strings names;
-  for (std::size_t i = row.first; i < row.end; ++i) {
-    const Trace::Step& step = run_.trace().steps[i];
-    if (run_.author_of(step).kind == Author::Kind::reference) {
-      names = {"it runs the solution, to compare"};
-      break;
-    }
-    const bool is_new = !step.is_access() && !step.is_annotation() && !has(names, step.name);
-    if (is_new && names.size() < most_names) names.push_back(step.name);
-  }
-  return element("span", "tag", "grader") + steps + (names.empty() ? "" : ": ") +
-         markup_text(join(names, ", "));
+  std::size_t count = 0;
+  for (std::size_t i = row.first; i < row.end; ++i) count += run_.is_users(i) ? 1 : 0;
+  return counted(count, "step") + " left out, to keep this short";
 }
 
 /// A stack is shown where it changes, and at every call if there is more than one context.
 std::string Captions::context_stacks_after(const Row& row) {
   const std::vector<Trace::Step>& steps = run_.trace().steps;
-  // The grader ends by taking the stack apart to look at it.
-  if (row.kind == Row::Kind::grader && row.end == steps.size()) return {};
   std::map<int, const Trace::ContextStack*> stacks;
   for (std::size_t i = row.first; i < row.end; ++i) {
     if (steps[i].contexts) stacks[steps[i].thread] = &*steps[i].contexts;
+  }
+  // A function starts with the stack that the grader's hidden calls have made.
+  for (std::size_t i = row.first; row.kind == Row::Kind::function && stacks.empty() && i-- > 0;) {
+    if (steps[i].contexts && steps[i].thread == steps[row.first].thread) {
+      stacks[steps[i].thread] = &*steps[i].contexts;
+    }
   }
   std::string html;
   for (const auto& [thread, stack] : stacks) {
@@ -164,9 +166,17 @@ std::string Captions::context_stacks_after(const Row& row) {
 }
 
 std::string Captions::of_row(const Row& row) {
-  const std::string words = row.kind == Row::Kind::step ? of_step(run_.trace().steps[row.first])
-                                                        : element("p", "", of_fold(row));
-  return words + context_stacks_after(row);
+  const std::vector<Trace::Step>& steps = run_.trace().steps;
+  switch (row.kind) {
+    case Row::Kind::step: return of_step(steps[row.first]) + context_stacks_after(row);
+    case Row::Kind::function: return of_function(steps[row.first]) + context_stacks_after(row);
+    case Row::Kind::difference:
+      return element("p", "",
+                     row.first < steps.size()
+                         ? "The two sides first differ here."
+                         : "The two sides first differ here. This side has no more steps.");
+    default: return element("p", "", of_fold(row)) + context_stacks_after(row);
+  }
 }
 
 std::string label_of_work(const Trace::Work& work) {

@@ -14,6 +14,7 @@ class Captions {
 
  private:
   std::string of_step(const Trace::Step& step) const;
+  std::string of_function(const Trace::Step& first_step) const;
   std::string of_fold(const Row& row) const;
   std::string effect_of(const Trace::Step& step) const;
   std::string context_stacks_after(const Row& row);

@@ -13,9 +13,9 @@
 namespace hostside::cli {
 namespace {
 
-/// The grid's first row is the heading, and its first column the captions. Each row of steps has
+/// The grid's first row is the heading, and its first column the captions. Each place has
 /// two grid rows, the second for remarks. Each lane has two columns, so a grid line runs down it.
-int grid_row(std::size_t row) { return 2 + 2 * static_cast<int>(row); }
+int grid_row_at(std::size_t place) { return 2 + 2 * static_cast<int>(place); }
 int grid_middle(std::size_t lane) { return 3 + 2 * static_cast<int>(lane); }
 
 std::string grid_area(int top, int left, int bottom, int right) {
@@ -28,7 +28,8 @@ std::string across_lane(std::size_t lane, int top, int bottom) {
 
 class Drawing {
  public:
-  Drawing(const AnnotatedTrace& run, std::string anchor) : run_(run), anchor_(std::move(anchor)) {}
+  Drawing(const AnnotatedTrace& run, const Rows& rows, std::size_t height, std::string anchor)
+      : run_(run), rows_(rows), height_(height), anchor_(std::move(anchor)) {}
 
   std::string html() {
     std::string body = heading();
@@ -53,6 +54,10 @@ class Drawing {
   }
 
  private:
+  int grid_row(std::size_t row) const {
+    return grid_row_at(row < rows_.size() ? rows_[row].place : height_);
+  }
+
   /// The grid line below the last step.
   int last_line() const { return grid_row(rows_.size()) - 1; }
 
@@ -71,8 +76,14 @@ class Drawing {
   std::string row_html(std::size_t index) {
     const Row& row = rows_[index];
     const int top = grid_row(index);
-    std::string look = row.kind == Row::Kind::grader ? " fold" : " fold gap";
+    std::string look = " fold";
+    std::string id;
     std::string marks;
+    if (row.kind == Row::Kind::function) look = " function";
+    if (row.kind == Row::Kind::difference) {
+      look = " difference";
+      id = attribute("id", anchor_ + "-difference");
+    }
     if (row.kind == Row::Kind::step) {
       const Trace::Step& step = run_.trace().steps[row.first];
       look = run_.author_of(step).kind == Author::Kind::user ? " yours" : " grader";
@@ -81,7 +92,8 @@ class Drawing {
       if (step.blocks || step.work != 0 || !step.awaited.empty()) look += " deep";
     }
     return element("i", "stripe" + look, "", grid_area(top, 1, top + 1, -1)) +
-           element("div", "caption" + look, captions_.of_row(row), grid_area(top, 1, top + 1, 2)) +
+           element("div", "caption" + look, captions_.of_row(row),
+                   grid_area(top, 1, top + 1, 2) + id) +
            marks;
   }
 
@@ -135,7 +147,11 @@ class Drawing {
     const int bottom = is_level ? top + 1 : std::min(grid_row(link.to.row), last_line());
     if (is_level) classes += " level";
     if (link.from.lane == link.to.lane) {
-      if (link.to.row == rows_.size()) classes += " endless";
+      if (link.to.row == rows_.size()) {
+        classes += " endless";
+      } else if (link.ends_above) {
+        classes += " ends-above";
+      }
       return element("i", "bar " + classes, "", across_lane(link.from.lane, top, bottom));
     }
     const bool goes_left = link.to.lane < link.from.lane;
@@ -149,26 +165,20 @@ class Drawing {
   }
 
   const AnnotatedTrace& run_;
+  const Rows& rows_;
+  std::size_t height_;
   std::string anchor_;
-  std::vector<Row> rows_ = choose_rows(run_);
   Lanes lanes_{run_.trace(), rows_};
   Captions captions_{run_, lanes_, rows_};
 };
 
 }  // namespace
 
-std::string draw(const AnnotatedTrace& run, const std::string& anchor) {
-  const Trace& trace = run.trace();
-  const bool did_something = std::ranges::any_of(trace.steps, [&](const Trace::Step& step) {
-    return run.author_of(step).kind == Author::Kind::user;
-  });
-  std::string notice;
-  if (!did_something) notice = "This code made no CUDA call here.";
-  if (trace.is_full) {
-    notice = fmt::format("It did more than can be recorded. These are its first {} steps.",
-                         trace.steps.size());
-  }
-  return (notice.empty() ? "" : element("p", "notice", notice)) + Drawing(run, anchor).html();
+std::string draw(const AnnotatedTrace& run, const Rows& rows, std::size_t height,
+                 const std::string& anchor) {
+  return Drawing(run, rows, height, anchor).html();
 }
+
+std::size_t grid_height(std::size_t height) { return grid_row_at(height) + 1; }
 
 }  // namespace hostside::cli

@@ -34,16 +34,13 @@ std::string tests_html(TracedAnswer& yours, TracedAnswer* solution, const estima
     links += element("a", "status " + std::string(name_of(tests[i].status)), std::to_string(i + 1),
                      attribute("href", '#' + anchor) + attribute("title", tests[i].test.name));
     const AnnotatedTrace run = yours.run_of(tests[i]);
-    std::string panels =
-        panel(solution != nullptr ? "Your code" : "The solution", run, anchor, card);
-    if (solution != nullptr && i < solution->result().tests.size()) {
-      panels += panel("The solution", solution->run_of(solution->result().tests[i]),
-                      anchor + "-solution", card);
-    }
+    const std::string panels =
+        solution != nullptr && i < solution->result().tests.size()
+            ? compared_panels(run, solution->run_of(solution->result().tests[i]), anchor, card)
+            : panel(solution != nullptr ? "Your code" : "The solution", run, anchor, card);
     // A browser opens a closed test to show the target of a link.
     const std::string body =
-        element("div", "test", remark_list(run, anchor) + element("div", "panels", panels),
-                attribute("id", anchor));
+        element("div", "test", remark_list(run, anchor) + panels, attribute("id", anchor));
     html += test_html(tests[i].status, fmt::format("{}. {}", i + 1, tests[i].test.name),
                       body + output_html(tests[i].output),
                       failure != nullptr ? failure == &tests[i] : i == 0);

@@ -18,12 +18,13 @@ class LinkFinder {
       if (!start || work.is_marker()) continue;
       const LanePoint end{start->lane, row_of_step(rows_, work.awaited_in)};
       if (end.row == start->row) continue;
+      const Link bar{Link::Kind::pending, *start, end, is_hidden(work.awaited_in)};
       if (newest.contains(end.lane) && links_[newest[end.lane]].to.row > start->row) {
-        std::size_t& last_row = links_[newest[end.lane]].to.row;
-        last_row = std::max(last_row, end.row);
+        Link& joined = links_[newest[end.lane]];
+        if (end.row > joined.to.row) joined = {bar.kind, joined.from, end, bar.ends_above};
       } else {
         newest[end.lane] = links_.size();
-        links_.push_back({Link::Kind::pending, *start, end});
+        links_.push_back(bar);
       }
     }
   }
@@ -50,23 +51,29 @@ class LinkFinder {
   }
 
   void add_race(const Remark& remark) {
-    links_.push_back({Link::Kind::race, point_of_step(remark.steps.front()),
-                      point_of_step(remark.steps.back())});
+    links_.push_back(
+        {Link::Kind::race, point_of_step(remark.steps.front()), point_of_step(remark.steps[1])});
   }
 
   void add_range(const Trace::Range& range) {
     const std::size_t first = row_of_step(rows_, range.start);
     const std::size_t last = row_of_step(rows_, range.end);
     const auto lane = lanes_.of_thread(trace_.steps[range.start].thread);
-    if (lane && first != last) links_.push_back({Link::Kind::range, {*lane, first}, {*lane, last}});
+    if (!lane || first == last || is_hidden(range.start)) return;
+    links_.push_back({Link::Kind::range, {*lane, first}, {*lane, last}});
   }
 
   std::vector<Link> take() { return std::move(links_); }
 
  private:
+  bool is_hidden(std::size_t step) const {
+    const std::size_t row = row_of_step(rows_, step);
+    return row == rows_.size() || rows_[row].first > step;
+  }
+
   std::optional<LanePoint> point_of_work(int id) const {
     const auto lane = lanes_.of_work(id);
-    if (!lane) return std::nullopt;
+    if (!lane || is_hidden(trace_.work.at(id).step)) return std::nullopt;
     return LanePoint{*lane, row_of_step(rows_, trace_.work.at(id).step)};
   }
 

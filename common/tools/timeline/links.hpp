@@ -26,9 +26,10 @@ struct Link {
   Kind kind = Kind::queues;
   LanePoint from;
   LanePoint to;
+  bool ends_above = false;  ///< it ends at a hidden step, which comes before the row of `to`
 };
 
-/// The row that holds a step.
+/// The row that holds a step. For a hidden step of the grader's, it is the next row.
 std::size_t row_of_step(const std::vector<Row>& rows, std::size_t step);
 
 std::vector<Link> find_links(const AnnotatedTrace& run, const std::vector<Row>& rows,

@@ -17,6 +17,10 @@ std::string remark_list(const AnnotatedTrace& run, const std::string& anchor);
 std::string panel(const std::string& heading, const AnnotatedTrace& run, const std::string& anchor,
                   const estimate::Card& card);
 
+/// Two such panels, lined up, after a link to their first difference.
+std::string compared_panels(const AnnotatedTrace& yours, const AnnotatedTrace& solution,
+                            const std::string& anchor, const estimate::Card& card);
+
 /// Throws a SetupError unless a page can go there. Ask before running anything.
 void require_page_file(const fs::path& file);
 

@@ -4,61 +4,31 @@
 
 #include <algorithm>
 #include <set>
+#include <utility>
 
 namespace hostside::cli {
 namespace {
 
-using Rows = std::vector<Row>;
-
-void fold_into_last(Rows& rows, Row::Kind kind, const Row& row) {
-  if (rows.empty() || rows.back().kind != kind) rows.push_back({kind, row.first});
-  rows.back().end = row.end;
+bool explains_a_failure(const AnnotatedTrace& run, std::size_t index) {
+  const Trace::Step& step = run.trace().steps[index];
+  if (run.is_marked(index) || step.never_returned) return true;
+  if (step.work == 0) return false;
+  // A grader holds a stream to see whether the answer waits for it.
+  const Trace::Work& work = run.trace().work.at(step.work);
+  return work.kind == sim::TracedWork::wait_value && work.awaited_in != Trace::never &&
+         run.is_users(work.awaited_in);
 }
 
-std::set<int> streams_of_user(const AnnotatedTrace& run) {
-  std::set<int> streams;
-  for (const auto& [id, work] : run.trace().work) {
-    if (run.author_of(run.trace().steps[work.step]).kind == Author::Kind::user) {
-      streams.insert(work.stream);
-      // A node follows the start of its graph, in the stream that the graph was launched in.
-      if (work.stream != 0 || work.after.empty()) continue;
-      streams.insert(run.trace().work.at(work.after.front()).stream);
-    }
-  }
-  return streams;
-}
-
-/// The grader's calls are shown only where they meet the user's streams, or hold one up.
-Rows fold_grader(const AnnotatedTrace& run) {
-  const Trace& trace = run.trace();
-  const std::set<int> streams = streams_of_user(run);
-  const auto matters = [&](int id) {
-    if (id == 0) return false;
-    const Trace::Work& work = trace.work.at(id);
-    if (run.author_of(trace.steps[work.step]).kind == Author::Kind::reference) return false;
-    return streams.contains(work.stream) || work.kind == sim::TracedWork::wait_value;
-  };
-  Rows rows;
-  for (std::size_t i = 0; i < trace.steps.size(); ++i) {
-    const Trace::Step& step = trace.steps[i];
-    const Row row{Row::Kind::step, i, i + 1};
-    if (run.author_of(step).kind == Author::Kind::user || run.is_marked(i) || step.never_returned ||
-        matters(step.work) || std::ranges::any_of(step.awaited, matters)) {
-      rows.push_back(row);
-    } else {
-      fold_into_last(rows, Row::Kind::grader, row);
-    }
-  }
-  return rows;
+bool must_stay(const AnnotatedTrace& run, const Row& row) {
+  return row.kind == Row::Kind::difference || run.is_marked(row.first);
 }
 
 /// Equal for rows that do the same thing from the same line, whatever the sizes.
 std::string likeness_of(const AnnotatedTrace& run, const Row& row) {
-  if (row.kind != Row::Kind::step) {
-    return fmt::format("{} {} {}", static_cast<int>(row.kind), row.period, row.times);
-  }
-  if (run.is_marked(row.first)) return fmt::format("step {}", row.first);
+  if (must_stay(run, row)) return fmt::format("stays {} {}", static_cast<int>(row.kind), row.first);
+  if (row.kind == Row::Kind::repeats) return fmt::format("repeats {} {}", row.period, row.times);
   const Trace::Step& step = run.trace().steps[row.first];
+  if (row.kind == Row::Kind::function) return "function " + run.author_of(step).outermost.name;
   const SourceLine& line = run.author_of(step).line;
   // A range's name often holds the number of the round.
   const std::string name =
@@ -111,7 +81,7 @@ Rows fold_repeats(const AnnotatedTrace& run, const Rows& rows) {
   return kept;
 }
 
-/// Keeps the start, the end and what is near a remark.
+/// Keeps the start, the end and what is near a row that must stay.
 Rows cap_rows(const AnnotatedTrace& run, const Rows& rows) {
   constexpr std::size_t most_rows = 240;
   constexpr std::size_t at_each_end = 80;
@@ -119,15 +89,17 @@ Rows cap_rows(const AnnotatedTrace& run, const Rows& rows) {
   if (rows.size() <= most_rows) return rows;
   std::set<std::size_t> near_remarks;
   for (std::size_t i = 0; i < rows.size(); ++i) {
-    if (!run.is_marked(rows[i].first)) continue;
+    if (!must_stay(run, rows[i])) continue;
     for (std::size_t j = i - std::min(i, near); j <= i + near; ++j) near_remarks.insert(j);
   }
   Rows kept;
   for (std::size_t i = 0; i < rows.size(); ++i) {
     if (i < at_each_end || i >= rows.size() - at_each_end || near_remarks.contains(i)) {
       kept.push_back(rows[i]);
+    } else if (kept.back().kind == Row::Kind::left_out) {
+      kept.back().end = rows[i].end;
     } else {
-      fold_into_last(kept, Row::Kind::left_out, rows[i]);
+      kept.push_back({Row::Kind::left_out, rows[i].first, rows[i].end});
     }
   }
   return kept;
@@ -135,9 +107,28 @@ Rows cap_rows(const AnnotatedTrace& run, const Rows& rows) {
 
 }  // namespace
 
-std::vector<Row> choose_rows(const AnnotatedTrace& run) {
+Rows all_rows(const AnnotatedTrace& run) {
+  std::map<int, std::pair<std::size_t, OutermostFunction>> current_calls;  // by thread
+  Rows rows;
+  for (std::size_t i = 0; i < run.trace().steps.size(); ++i) {
+    if (!run.is_users(i) && !explains_a_failure(run, i)) continue;
+    const Trace::Step& step = run.trace().steps[i];
+    const std::pair call{step.entry, run.author_of(step).outermost};
+    // A graph's node has the stack of the call that captured it.
+    const bool tells = step.kind != Trace::Step::Kind::rest_of_call && !call.second.name.empty();
+    if (tells && std::exchange(current_calls[step.thread], call) != call) {
+      rows.push_back({Row::Kind::function, i, i});
+    }
+    rows.push_back({Row::Kind::step, i, i + 1});
+  }
+  return rows;
+}
+
+Rows fold_rows(const AnnotatedTrace& run, const Rows& rows) {
   // Twice, for a loop within a loop.
-  return cap_rows(run, fold_repeats(run, fold_repeats(run, fold_grader(run))));
+  Rows kept = cap_rows(run, fold_repeats(run, fold_repeats(run, rows)));
+  for (std::size_t i = 0; i < kept.size(); ++i) kept[i].place = i;
+  return kept;
 }
 
 }  // namespace hostside::cli

@@ -21,6 +21,7 @@ h2 { padding: 8px 10px; font-size: 15px; }
 .brand { color: var(--green); font-size: 12px; font-weight: 700; letter-spacing: .08em; text-transform: uppercase; }
 .subtitle, .notice { color: var(--faint); }
 .notice { padding: 0 10px 8px; }
+.notice a { color: var(--blue); }
 .axis { margin-top: 10px; }
 .key { display: flex; flex-wrap: wrap; gap: 3px 18px; margin: 8px 0 16px; color: var(--faint); font-size: 13px; }
 .key li { display: flex; align-items: center; gap: 7px; }
@@ -44,14 +45,22 @@ nav .status { display: inline-block; margin: 0 0 2px 6px; padding: 2px 9px; bord
 .rule { color: var(--red); font-weight: 700; }
 .place { color: var(--blue); }
 pre { padding: 8px 10px; border-top: 1px solid var(--rule); white-space: pre-wrap; }
-.panels { display: grid; grid-template-columns: repeat(auto-fit, minmax(min(100%, 540px), 1fr)); gap: 0 14px; }
-.panel { container-type: inline-size; max-width: 980px; border-top: 1px solid var(--rule); background: var(--paper); }
+/* --unit is a hundredth of a panel's width. */
+.panel { container-type: inline-size; max-width: 980px; border-top: 1px solid var(--rule); background: var(--paper);
+  --unit: 1cqw; }
+/* Two panels share the rows of one grid. A container cannot do that, so their parent is the container. */
+@media (min-width: 1000px) {
+  .panels { container-type: inline-size; display: grid; grid-template-columns: repeat(2, minmax(0, 1fr)); gap: 0 14px; }
+  .panels > .panel { container-type: normal; display: grid; grid-row: 1 / span var(--rows);
+    grid-template: subgrid / minmax(0, 1fr); --unit: .49cqw; }
+  .panels .drawing { grid-row: 2 / -1; grid-template-rows: subgrid; }
+}
 main > .panel { border: 1px solid var(--rule); }
 
 /* The view by estimated time */
 .time-view { padding: 0 10px 12px; font-size: 13px; }
 .time-view > p { margin-bottom: 4px; color: var(--faint); }
-.track, .ticks { display: grid; grid-template-columns: min(26cqw, 112px) 1fr; color: var(--faint); line-height: 20px; }
+.track, .ticks { display: grid; grid-template-columns: min(26 * var(--unit), 112px) 1fr; color: var(--faint); line-height: 20px; }
 .track > span { overflow: hidden; text-overflow: ellipsis; white-space: nowrap; }
 .track > div { position: relative; margin-bottom: 2px; background: var(--page); }
 .track u { position: absolute; inset-block: 0; min-width: 1px; overflow: hidden; font-size: 11px; text-decoration: none;
@@ -61,10 +70,10 @@ main > .panel { border: 1px solid var(--rule); }
 
 /* The grid. Arrows leave a row at --high, and those that come back to the host arrive at --low. */
 .drawing { position: relative; display: grid; padding: 0 6px 10px 0; font-size: 13px; --high: 15px; --low: 33px;
-  --host: clamp(10px, 24cqw / var(--hosts), 38px);
-  --stream: clamp(10px, (var(--lanes) - var(--host) * var(--hosts)) / var(--streams), min(21cqw, 96px));
-  --lanes: 52cqw; }
-@container (width < 440px) { .drawing { font-size: 11.5px; --lanes: 46cqw; } }
+  --host: clamp(10px, 24 * var(--unit) / var(--hosts), 38px);
+  --stream: clamp(10px, (var(--lanes) - var(--host) * var(--hosts)) / var(--streams), min(21 * var(--unit), 96px));
+  --lanes: calc(52 * var(--unit)); }
+@container (width < 440px) { .drawing { font-size: 11.5px; --lanes: calc(46 * var(--unit)); } }
 .heading, .lane { position: sticky; top: 0; z-index: 6; }
 .heading { display: flex; align-items: end; margin-right: -6px; padding: 4px 10px; border-bottom: 1px solid var(--faint);
   background: var(--paper); color: var(--faint); }
@@ -78,7 +87,9 @@ main > .panel { border: 1px solid var(--rule); }
 .rail.host { background: color-mix(in srgb, var(--faint) 55%, transparent); }
 .stripe { border-bottom: 1px solid color-mix(in srgb, var(--rule) 55%, transparent); }
 .stripe.grader, .stripe.fold { background: color-mix(in srgb, var(--page) 75%, transparent); }
-.stripe.gap { z-index: 4; border-block: 1px dashed var(--faint); }
+.stripe.fold { z-index: 4; border-block: 1px dashed var(--faint); }
+.stripe.function { border-top: 1px solid var(--faint); background: var(--page); }
+.stripe.difference { border-block: 2px solid var(--blue); background: color-mix(in srgb, var(--blue) 12%, var(--paper)); }
 .stripe.red { border-left: 3px solid var(--red); background: color-mix(in srgb, var(--red) 11%, transparent); }
 
 /* Captions */
@@ -89,8 +100,10 @@ main > .panel { border: 1px solid var(--rule); }
 .caption.grader, .caption.fold, .detail, .source, .stack { color: var(--faint); }
 .caption.grader b { font-weight: 400; }
 .caption.fold { font-size: .92em; }
+.caption.function code { font-size: 1em; font-weight: 700; }
+.caption.difference { color: var(--blue); font-weight: 700; scroll-margin-top: 40vh; }
 .caption.red b, .caption.red em { color: var(--red); font-weight: 700; }
-.source, .fold:not(.gap) > p:first-child { overflow: hidden; text-overflow: ellipsis; white-space: nowrap; }
+.source { overflow: hidden; text-overflow: ellipsis; white-space: nowrap; }
 .line { color: var(--blue); }
 .detail { display: inline-block; font-size: .92em; }
 .tag, .chip { display: inline-block; padding: 0 5px; border-radius: 4px; color: var(--tone, var(--faint));
@@ -130,6 +143,7 @@ main > .panel { border: 1px solid var(--rule); }
 @container (width < 34px) { .work span { display: none; } }
 .bar { position: absolute; inset: var(--high) 0 calc(-1 * var(--low)); z-index: 1; margin: 0 auto; border-radius: 4px; }
 .bar.level { bottom: auto; height: calc(var(--low) - var(--high) + 3px); }
+.bar.ends-above { bottom: 0; }
 .bar.endless { bottom: 0; mask: linear-gradient(to top, transparent, #000 22px); }
 .pending { width: min(46%, 34px); background: color-mix(in srgb, var(--blue) 17%, transparent); }
 .blocked { width: 6px; background: var(--tone); }

@@ -18,10 +18,16 @@ Trace::Context context_in(const std::string& field) {
   return {parts[0], number_in(parts[1]), parts[2] == "primary", parts[3] == "destroyed"};
 }
 
+Trace::Bytes bytes_in(const std::string& field) {
+  Strings ends = split(field, ':');
+  ends.resize(2);
+  return {std::strtoull(ends[0].c_str(), nullptr, 10), std::strtoull(ends[1].c_str(), nullptr, 10)};
+}
+
 class TraceReader {
  public:
   void read(Strings fields) {
-    constexpr std::size_t most_fields = 9;
+    constexpr std::size_t most_fields = 11;
     fields.resize(most_fields);
     ++record_;
     trace_.recording.read(fields);
@@ -35,7 +41,9 @@ class TraceReader {
     if (type == "thread") trace_.threads[subject] = fields[2];
     if (type == "stream") trace_.streams[subject] = {fields[2], context_in(fields[3])};
     if (type == "call") calls_[subject] = {begin_step(fields, fields[3])};
+    if (type == "entry") entries_[subject] = record_;
     if (type == "access") read_access(fields);
+    if (type == "touched") read_touched(subject, bytes_in(fields[2]));
     if (type == "annotation") read_annotation(fields);
     if (type == "ran" && trace_.work.contains(subject)) trace_.work[subject].ran_at = record_;
     if (type == "finding") read_finding(fields);
@@ -65,11 +73,13 @@ class TraceReader {
 
   Trace::Step begin_step(const Strings& fields, const std::string& name) const {
     const auto role = trace_.threads.find(number_in(fields[1]));
+    const auto entry = entries_.find(number_in(fields[1]));
     return {.thread = role == trace_.threads.end() || role->second == "main" ? 0 : role->first,
             .stack = number_in(fields[2]),
             .name = name,
             .began_at = record_,
-            .first_step = trace_.steps.size()};
+            .first_step = trace_.steps.size(),
+            .entry = entry == entries_.end() ? 0 : entry->second};
   }
 
   Trace::Step& add_step_to(OpenCall& call) {
@@ -87,6 +97,8 @@ class TraceReader {
     Trace::Step& step = add_step_to(call);
     step.stack = number_in(fields[2]);
     step.work = number_in(fields[3]);
+    step.read = bytes_in(fields[9]);
+    step.written = bytes_in(fields[10]);
     Trace::Work work{number_in(fields[4]),
                      {},
                      static_cast<sim::TracedWork>(number_in(fields[6])),
@@ -129,7 +141,14 @@ class TraceReader {
     step.kind = fields[4] == "write" ? Trace::Step::Kind::write : Trace::Step::Kind::read;
     step.host_time = number_in(fields[3]);
     step.is_flag = fields[5] == "flag";
+    accesses_.push_back(trace_.steps.size());
     trace_.steps.push_back(std::move(step));
+  }
+
+  void read_touched(std::size_t access, Trace::Bytes bytes) {
+    if (access >= accesses_.size()) return;
+    Trace::Step& step = trace_.steps[accesses_[access]];
+    (step.kind == Trace::Step::Kind::write ? step.written : step.read) = bytes;
   }
 
   void read_annotation(const Strings& fields) {
@@ -175,13 +194,17 @@ class TraceReader {
     const auto one = racing_step(fields[2]);
     const auto other = racing_step(fields[3]);
     if (one && other) discovery.pair = {std::min(*one, *other), std::max(*one, *other)};
+    if (one && other && *one < *other) discovery.bytes = bytes_in(fields[5]);
+    discovery.writes = fields[6] == "write";
     discovery.is_unordered = fields[4] == "unordered";
     // A race is written twice, and the first record has its pair.
     trace_.discoveries.emplace(std::strtoull(fields[1].c_str(), nullptr, 10), discovery);
   }
 
   Trace trace_;
-  std::map<int, OpenCall> calls_;  ///< by thread
+  std::map<int, OpenCall> calls_;       ///< by thread
+  std::map<int, std::size_t> entries_;  ///< each thread's latest, as a record's number
+  std::vector<std::size_t> accesses_;   ///< their steps
   std::size_t record_ = 0;
 };
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <limits>
@@ -30,6 +31,16 @@ struct Trace {
     bool operator==(const Context&) const = default;
   };
   using ContextStack = std::vector<Context>;  ///< the current one is last
+
+  /// Device addresses, from `begin` to just before `end`.
+  struct Bytes {
+    std::uint64_t begin = 0;
+    std::uint64_t end = 0;
+
+    bool overlap(const Bytes& other) const {
+      return std::max(begin, other.begin) < std::min(end, other.end);
+    }
+  };
 
   struct Stream {
     std::string kind;
@@ -74,6 +85,9 @@ struct Trace {
     sim::CallEffect effect = sim::CallEffect::as_named;
     bool is_flag = false;
     int host_time = 0;
+    std::size_t entry = 0;  ///< the same for all steps of one call into an answer
+    Bytes read{};           ///< it may use more bytes than these two say, but never fewer
+    Bytes written{};
 
     bool is_access() const { return kind == Kind::read || kind == Kind::write; }
     bool is_annotation() const {
@@ -93,6 +107,8 @@ struct Trace {
     std::size_t found_at = 0;       ///< a record's number
     std::vector<std::size_t> pair;  ///< the two steps that it is about, if that is known
     bool is_unordered = false;
+    Bytes bytes{};  ///< those that the first of the pair uses, if that is known
+    bool writes = false;
   };
 
   std::map<int, Frames> stacks;

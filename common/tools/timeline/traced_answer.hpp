@@ -5,8 +5,17 @@
 #include "common/cli/judge/grader.hpp"
 #include "common/cli/judge/locator.hpp"
 #include "common/tools/timeline/annotated_trace.hpp"
+#include "common/tools/timeline/function_name.hpp"
 
 namespace hostside::cli {
+
+/// Has the answer and its solution compiled so that the trace says when the grader calls them.
+/// Ordinary grading does without this, because it makes every function slower.
+inline Answer with_traced_entries(Answer answer) {
+  const std::string flag = "--param=tsan-instrument-func-entry-exit=1";
+  answer.exercise.flags.push_back(answer.exercise.needs_nvcc() ? "-Xcompiler=" + flag : flag);
+  return answer;
+}
 
 /// One answer's tests, with the trace of each.
 class TracedAnswer {
@@ -48,16 +57,30 @@ class TracedAnswer {
     return {.number = number, .text = is_there ? source_[number - 1] : ""};
   }
 
+  int line_of(const CallStack& frames) {
+    const auto [known, is_new] = lines_.try_emplace(frames);
+    if (is_new) known->second = locate_({.stack = frames}).line;
+    return known->second;
+  }
+
+  OutermostFunction outermost_of(const CallStack& frames) {
+    for (std::size_t i = frames.size(); i-- > 0;) {
+      if (line_of({frames[i]}) == 0) continue;
+      const auto [name, is_new] = function_names_.try_emplace(frames[i]);
+      if (is_new) name->second = function_name(result_.module.file, frames[i]);
+      return {name->second, i + 1 < frames.size() ? frames[i + 1] : 0};
+    }
+    return {};
+  }
+
   Author author_of(const Trace::Frames& frames, const fs::path& reference_file) {
     for (const auto& [file, addresses] : frames) {
-      if (file == result_.module.file) {
-        const auto [known, is_new] = lines_.try_emplace(addresses);
-        if (is_new) known->second = locate_({.stack = addresses}).line;
-        // The rest of the module is the grader's adapter.
-        if (known->second != 0) return {Author::Kind::user, source_line(known->second), addresses};
-      } else if (file == reference_file) {
-        return {Author::Kind::reference};
-      }
+      if (file == reference_file && file != result_.module.file) return {Author::Kind::reference};
+      // The rest of the module is the grader's adapter.
+      if (file != result_.module.file || line_of(addresses) == 0) continue;
+      // A stack that never leaves the module was too deep to record, and lacks its outer frames.
+      return {Author::Kind::user, source_line(line_of(addresses)), addresses,
+              frames.size() > 1 ? outermost_of(addresses) : OutermostFunction{}};
     }
     return {Author::Kind::grader};
   }
@@ -67,6 +90,7 @@ class TracedAnswer {
   Strings source_;
   Locate locate_;
   std::map<CallStack, int> lines_;  ///< by frames, since finding one is slow
+  std::map<std::uint64_t, std::string> function_names_;
 };
 
 /// An answer that has been graded on the simulator, and the solution beside it.

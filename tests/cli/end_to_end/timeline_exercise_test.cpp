@@ -17,7 +17,9 @@ TEST_CASE_METHOD(FixtureCourse, "timeline draws an answer beside the solution") 
              ContainsSubstring("fill_kernel&lt;&lt;&lt;1, 32&gt;&gt;&gt; 6 void fill("));
   CHECK_THAT(yours.remark(), ContainsSubstring("out-of-bounds line 3"));
   CHECK(yours.texts("div", "caption yours").size() == 1);
-  CHECK(yours.rows_with("grader cuMemcpyDtoH") == 1);
+  CHECK(yours.rows().front().starts_with("fill is called"));
+  CHECK(page.rows_with("grader") == 0);
+  CHECK_THAT(page.html, ContainsSubstring("Both sides show the same steps"));
 
   CHECK(solution.red_rows().empty());
   CHECK(solution.rows_with("fill_kernel") == 1);
@@ -27,6 +29,32 @@ TEST_CASE_METHOD(FixtureCourse, "timeline draws an answer beside the solution") 
   solve("lessons/92_device/fill.cu");
   CHECK(run({"timeline", "92", "-o", "passed.html"}).status == 0);
   CHECK(TimelinePage{read("passed.html")}.after(">The solution<").rows_with("void fill(") == 1);
+}
+
+TEST_CASE_METHOD(FixtureCourse, "timeline shows each call of a function, but not its loops") {
+  write(add_up, R"(#include <cuda_runtime_api.h>
+void helper(int* pinned) { cudaStreamQuery(nullptr); *pinned = 1; }
+void callback(void* pinned) { *static_cast<int*>(pinned) = 2; }
+int add_up(const int*, int) {
+  void* pinned = nullptr;
+  cudaMallocHost(&pinned, 4);
+  for (int i = 0; i < 2; ++i) helper(static_cast<int*>(pinned));
+  for (int i = 0; i < 2; ++i) {
+    cudaLaunchHostFunc(nullptr, callback, pinned);
+    cudaDeviceSynchronize();
+  }
+  return cudaFreeHost(pinned);
+})");
+  CHECK(run({"timeline", "add_up", "-o", "out.html"}).status == 0);
+  const TimelinePage page = TimelinePage{read("out.html")}.before("id=\"test-2\"");
+  const TimelinePage yours = page.before(">The solution<");
+  CHECK(yours.rows_with("add_up is called on main") == 1);
+  CHECK(yours.rows_with("helper is called") == 0);
+  CHECK(yours.rows_with("callback is called on fn") == 2);
+  CHECK(yours.rows().front() == "The two sides first differ here.");
+  CHECK(page.after(">The solution<").rows_with("This side has no more steps") == 1);
+  CHECK_THAT(yours.html, ContainsSubstring(R"(href="#test-1-difference")") &&
+                             ContainsSubstring(R"(id="test-1-difference")"));
 }
 
 TEST_CASE_METHOD(FixtureCourse, "timeline opens the first failing test of the first exercise") {

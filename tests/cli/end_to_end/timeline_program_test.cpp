@@ -75,6 +75,18 @@ TEST_CASE("a timeline folds a loop, but for the one round that went wrong") {
   CHECK(page.rows().size() < 40);
 }
 
+TEST_CASE("a timeline marks the first write that spoils a copy") {
+  const int slots = GENERATE(1, 2);
+  const TimelinePage page = drawn_story(slots == 1 ? "one-slot" : "two-slots", 3);
+  const Strings red = page.red_rows();
+  REQUIRE(red.size() == 2);
+  CHECK_THAT(red[0], row_at("upload"));
+  CHECK_THAT(red[1], row_at("refill"));
+  CHECK(page.before("stripe yours red").rows_with("cudaMemsetAsync") == 1);
+  const TimelinePage above{page.html.substr(0, page.html.rfind("stripe yours red"))};
+  CHECK_THAT(above.rows().back(), ContainsSubstring(fmt::format("{} B", 100 + slots)));
+}
+
 TEST_CASE("a timeline follows each thread's context stack, and names errors") {
   const TimelinePage page = drawn_story("contexts", 0);
   CHECK(page.lanes() == Strings{"main the main thread", "T1 a host thread", "T2 a host thread"});
