@@ -84,6 +84,11 @@ std::vector<fs::path> files_under(const fs::path& root, const fs::path& folder,
   return {files.begin(), files.end()};
 }
 
+std::string lesson_of(const fs::path& path) {
+  const fs::path folder = path.parent_path();
+  return folder.parent_path() == "lessons" ? folder.filename().string() : "";
+}
+
 std::string page_name(const fs::path& path) {
   if (path == "README.md") return "index";
   std::string name = lowercase(replace_all(path.string(), "/README.md", ""));

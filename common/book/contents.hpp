@@ -24,6 +24,9 @@ Documents all_pages(const std::vector<Part>& parts);
 std::vector<fs::path> files_under(const fs::path& root, const fs::path& folder,
                                   std::string_view extension);
 
+/// The lesson that holds a file, such as "06_kernel_launch". Empty for any other file.
+std::string lesson_of(const fs::path& path);
+
 /// The name in the site, less ".html", of the page for a file of the project.
 std::string page_name(const fs::path& path);
 

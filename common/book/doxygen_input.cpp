@@ -3,10 +3,12 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <map>
 #include <set>
 
 #include "common/book/contents.hpp"
 #include "common/book/exercise_help.hpp"
+#include "common/book/lesson_links.hpp"
 #include "common/course/lesson_pages.hpp"
 #include "common/course/starter.hpp"
 #include "common/support/error.hpp"
@@ -14,7 +16,7 @@
 namespace hostside::book {
 namespace {
 
-/// The style sheet shrinks a drawing to fit a phone, and for that it needs the width.
+/// The style sheet shrinks a wide drawing a little, and for that it needs the width.
 std::string diagram_html(const std::string& drawing) {
   Strings lines = split_lines(drawing);
   std::size_t indent = std::string::npos;
@@ -43,20 +45,26 @@ std::string doxygen_escaped(std::string_view text) {
 
 class InputWriter {
  public:
-  InputWriter(fs::path root, fs::path work)
-      : root_(std::move(root)), work_(std::move(work)), exercises_(load_exercises(root_)) {}
+  InputWriter(fs::path root, fs::path work, Documents pages)
+      : root_(std::move(root)),
+        work_(std::move(work)),
+        pages_(std::move(pages)),
+        exercises_(load_exercises(root_)) {}
 
-  void write(const Documents& pages) {
-    for (const Document& page : pages) known_.insert(page.path);
-    for (Document page : pages) {
+  void write() {
+    for (Document& page : pages_) {
+      known_.insert(page.path);
       for (const Exercise& exercise : exercises_) {
-        if (page.path.parent_path() != exercise.readme().parent_path() ||
-            page_of(root_, exercise) != page.path)
+        if (lesson_of(page.path) != exercise.lesson || page_of(root_, exercise) != page.path)
           continue;
-        add_exercise_help(page, exercise, load_versions(root_, exercise).solution);
+        const std::string anchor =
+            add_exercise_help(page, exercise, load_versions(root_, exercise).solution);
+        links_back_[exercise.student_file()] = links_back_[exercise.solution_file()] =
+            fmt::format(R"(<p><a href="/{}#{}">Back to the exercise: {}</a></p>)",
+                        markup_text(page.path.string()), anchor, markup_text(exercise.title));
       }
-      write_page(page);
     }
+    for (const Document& page : pages_) write_page(page);
     write_file(work_ / "input/pages.dox", comments_);
   }
 
@@ -68,7 +76,7 @@ class InputWriter {
       throw SetupError(fmt::format("{} is the second page called {}.", page.path.string(), name));
     }
     std::string html = rewrite_tags(page.html, [&](const Tag& tag) { return for_site(page, tag); });
-    html.erase(0, html.find("</h1>") + 5);
+    html = with_lesson_links(html.substr(html.find("</h1>") + 5), pages_);
 
     std::string source = fmt::format("/** {} {}\n", name == "index" ? "@mainpage" : "@page " + name,
                                      doxygen_escaped(page.title));
@@ -138,6 +146,7 @@ class InputWriter {
       page.html += "</ul>";
     } else {
       const bool is_cpp = has({".cpp", ".hpp", ".cu", ".cuh"}, path.extension().string());
+      if (links_back_.contains(path)) page.html += links_back_.at(path);
       page.html += code_html(is_cpp ? "cpp" : "text", text_to_show(path));
     }
     return page;
@@ -154,7 +163,9 @@ class InputWriter {
 
   fs::path root_;
   fs::path work_;
+  Documents pages_;
   Exercises exercises_;
+  std::map<fs::path, std::string> links_back_;  ///< from each starter and solution, as HTML
   std::set<fs::path> known_;
   std::set<std::string> names_;
   std::string comments_;
@@ -164,7 +175,7 @@ class InputWriter {
 }  // namespace
 
 void write_doxygen_input(const fs::path& root, const fs::path& work, const Documents& pages) {
-  InputWriter(root, work).write(pages);
+  InputWriter(root, work, pages).write();
 }
 
 }  // namespace hostside::book

@@ -5,6 +5,7 @@
 #include "common/book/contents.hpp"
 #include "common/book/doxygen_input.hpp"
 #include "common/book/navigation.hpp"
+#include "common/book/search_index.hpp"
 #include "common/support/error.hpp"
 #include "common/support/terminal.hpp"
 #include "common/support/watchdog.hpp"
@@ -49,7 +50,7 @@ Strings build_site(const fs::path& root, const fs::path& folder) {
   write_doxygen_input(root, work.path(), all_pages(parts));
   Strings warnings = run_doxygen(root, work.path(), !theme.empty());
   add_navigation(site, parts);
-  write_search_index(site, parts);
+  write_search_index(site, all_pages(parts));
 
   fs::remove_all(folder / "html");
   fs::rename(site, folder / "html");

@@ -1,4 +1,4 @@
-// The menu, wide tables and long lines on a phone; links to headings and lessons; copying a command.
+// The menu, wide tables and long lines on a phone; links to headings; copying a command.
 "use strict";
 
 const menu = document.getElementById("menu");
@@ -13,7 +13,8 @@ menu.addEventListener("click", () => {
   menu.setAttribute("aria-expanded", menu.getAttribute("aria-expanded") !== "true");
   showCurrentPage();
 });
-contents.addEventListener("click", (event) => {
+// A link within this page loads nothing, so the menu would stay over its target.
+document.addEventListener("click", (event) => {
   if (event.target.closest("a")) menu.setAttribute("aria-expanded", false);
 });
 showCurrentPage();
@@ -44,19 +45,6 @@ for (const heading of document.querySelectorAll(".textblock :is(h2, h3, h4)[id]"
   Object.assign(link, { href: "#" + heading.id, className: "own-link", textContent: "#" });
   link.setAttribute("aria-label", "Link to this section");
   heading.append(link);
-}
-
-// "Lesson 06" in the text leads there.
-const prose = ".textblock :is(p, li, td)";
-for (const text of [...document.querySelectorAll(prose)].flatMap((part) => [...part.childNodes])) {
-  if (text.nodeType !== Node.TEXT_NODE) continue;
-  const pieces = text.data.split(/\b([Ll]esson\s\d\d)\b/).map((piece, i) => {
-    const lesson = i % 2 && contents.querySelector(`a[href^="lessons-${piece.slice(-2)}-"]`);
-    if (!lesson) return piece;
-    const link = { href: lesson.href, title: lesson.textContent, textContent: piece };
-    return Object.assign(document.createElement("a"), link);
-  });
-  if (pieces.length > 1) text.replaceWith(...pieces);
 }
 
 function span(className, ...children) {

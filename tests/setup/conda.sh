@@ -102,6 +102,7 @@ test_linters_are_downloaded_only_for_all_the_tests() {
   has calls clang-tools
   has program-environment "HOSTSIDE_LINTERS=$cache/lint-"
   has program-environment "HOSTSIDE_GDB=$cache/gdb-"
+  has program-environment "HOSTSIDE_QUICKJS=$cache/quickjs-"
 }
 
 run_cases bare_machine

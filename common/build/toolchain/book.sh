@@ -10,6 +10,15 @@ use_book_tools() {
   if [ -z "${HOSTSIDE_THEME:-}" ]; then use_theme; fi
 }
 
+# Exports HOSTSIDE_QUICKJS, the JavaScript interpreter for the tests of the search.
+use_quickjs() {
+  if [ -z "${HOSTSIDE_QUICKJS:-}" ]; then
+    locate_environment quickjs quickjs.txt
+    make_environment QuickJS 5 14
+    export HOSTSIDE_QUICKJS="$prefix/bin/qjs"
+  fi
+}
+
 # The book does without its theme, so a machine that cannot get it is no error.
 use_theme() {
   find_cache
