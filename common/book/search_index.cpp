@@ -38,7 +38,17 @@ std::string js_string(const std::string& text) {
   return '"' + replace_all(replace_all(text, "\\", "\\\\"), "\"", "\\\"") + '"';
 }
 
-/// `kind` is one of those in ranking.js.
+/// docs/book/ranking.js gives each kind its weight.
+std::string kind_of_page(const fs::path& path) {
+  if (!lesson_of(path).empty()) return "lesson";
+  return path.parent_path() == "docs/reference" ? "reference" : "manual";
+}
+
+std::string kind_of_section(const Section& section, const std::string& kind_of_its_page) {
+  if (contains(section.html, emptied_fold)) return "exercise";
+  return section.anchor == "recap" ? "recap" : kind_of_its_page;
+}
+
 std::string index_entries(const fs::path& site, const std::string& file, const std::string& kind,
                           const std::string& before_title) {
   const std::string html = without_folded_text(read_file(site / file));
@@ -48,9 +58,9 @@ std::string index_entries(const fs::path& site, const std::string& file, const s
   for (const Section& section : sections_of(body)) {
     entries += fmt::format("{{address:{},kind:{},page:{},section:{},bold:{},text:{}}},\n",
                            js_string(section.anchor.empty() ? file : file + '#' + section.anchor),
-                           js_string(contains(section.html, emptied_fold) ? "exercise" : kind),
-                           js_string(title), js_string(section.title),
-                           js_string(bold_text(section.html)), js_string(text_of(section.html)));
+                           js_string(kind_of_section(section, kind)), js_string(title),
+                           js_string(section.title), js_string(bold_text(section.html)),
+                           js_string(text_of(section.html)));
   }
   return entries;
 }
@@ -63,9 +73,8 @@ void write_search_index(const fs::path& site, const Documents& pages) {
     const std::string lesson = lesson_of(page.path);
     // Only the title of a lesson's README has the lesson's number.
     const bool lacks_number = !lesson.empty() && page.path.filename() != "README.md";
-    index +=
-        index_entries(site, page_name(page.path) + ".html", lesson.empty() ? "manual" : "lesson",
-                      lacks_number ? lesson.substr(0, lesson.find('_')) + ". " : "");
+    index += index_entries(site, page_name(page.path) + ".html", kind_of_page(page.path),
+                           lacks_number ? lesson.substr(0, lesson.find('_')) + ". " : "");
   }
   for (const std::string& file : library_pages(site)) {
     index += index_entries(site, file, "library", "");

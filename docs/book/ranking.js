@@ -2,7 +2,7 @@
 "use strict";
 
 // A reader most often wants the lesson that explains a thing.
-const weightOfKind = { lesson: 1.3, manual: 1, exercise: 0.7, library: 0.5 };
+const weightOfKind = { lesson: 1, reference: 0.7, recap: 0.5, exercise: 0.5, manual: 0.45, library: 0.4 };
 
 // Punctuation is dropped, so "cudaFree()" finds cudaFree. A query such as "<<<" has nothing else.
 function wordsOf(query) {
@@ -25,14 +25,20 @@ function count(pattern, text) {
   return text.match(pattern)?.length ?? 0;
 }
 
-// How much a section is about a pattern, from 0 to 1. A long section needs more mentions.
+// A lesson defines its terms in bold. An entry of the reference starts with its names.
+function namesOf({ kind, bold, text }) {
+  return kind === "reference" ? text.slice(0, 150) : bold;
+}
+
+// How much a section is about a pattern, from 0 to 1. A mention counts more in a short section,
+// in a title, or among the names that the section defines.
 function strength(entry, pattern) {
   const mentions =
-    count(pattern, entry.text) / (0.5 + entry.text.length / 2000) +
+    count(pattern, entry.text) / (0.75 + entry.text.length / 4000) +
+    3 * Math.min(count(pattern, namesOf(entry)), 1) +
     5 * count(pattern, entry.section || entry.page) +
-    3 * Math.min(count(pattern, entry.bold), 1) +
     (entry.section ? 0.5 * count(pattern, entry.page) : 0);
-  return mentions / (mentions + 2);
+  return mentions / (mentions + 3);
 }
 
 // A word also matches a part of a longer name, but less well. A short word or a number does not.
@@ -42,10 +48,11 @@ function strengthsOfWord(index, word) {
   return index.map((entry) => strength(entry, whole) || strength(entry, part) / 4);
 }
 
-// A rare word tells more than a common one.
-function clue(strengths) {
+// A rare word tells more than a common one, and a long word more than a short one.
+function clue(text, strengths) {
   const sections = strengths.filter(Boolean).length;
-  return { strengths, weight: sections && Math.log(1 + strengths.length / sections) };
+  const rarity = sections && Math.log(1 + strengths.length / sections);
+  return { strengths, weight: rarity * Math.min(text.length, 12) };
 }
 
 function sum(clues, valueOf) {
@@ -53,16 +60,20 @@ function sum(clues, valueOf) {
 }
 
 // Gives the entries of `index`, the best first, and the words that no section has. A pasted message
-// has words that are not in the book, so a section needs only most of what the best one has.
+// has words that are not in the book, so a section needs only half of what the best one has.
 function rankSections(index, query) {
   const typed = wordsOf(query).slice(0, 40);
   const words = [...new Set(typed)];
   const phraseClue = (phrase) => {
     const pattern = phrasePattern(phrase);
-    return clue(index.map((entry) => strength(entry, pattern)));
+    return clue(phrase.join(" "), index.map((entry) => strength(entry, pattern)));
   };
-  const wordClues = words.map((word) => clue(strengthsOfWord(index, word)));
-  const pairClues = typed.slice(1).map((word, i) => phraseClue([typed[i], word]));
+  const wholeWords = words.map((word) => phrasePattern([word]));
+  const wordClues = words.map((word) => clue(word, strengthsOfWord(index, word)));
+  // Words count more where they stand together as in the query.
+  const phraseClues = typed
+    .flatMap((word, i) => [2, 3].filter((n) => i + n <= typed.length).map((n) => typed.slice(i, i + n)))
+    .map(phraseClue);
   // Words in quotes must stand together, if they do so anywhere.
   const quoted = [...query.matchAll(/["“”]([^"“”]+)["“”]/g)]
     .map((match) => wordsOf(match[1]))
@@ -73,14 +84,18 @@ function rankSections(index, query) {
   const candidates = index
     .map((entry, i) => {
       const share = sum(wordClues, (strengths) => (strengths[i] > 0 ? 1 : 0));
-      const points = sum([...wordClues, ...pairClues], (strengths) => strengths[i]);
-      return { entry, share, score: share * points * weightOfKind[entry.kind] };
+      const points = sum([...wordClues, ...phraseClues], (strengths) => strengths[i]);
+      // The course explains a thing before it uses that thing.
+      const earliness = entry.kind === "lesson" ? 1.1 - (0.6 * i) / index.length : 1;
+      const inTitle = wholeWords.filter((word) => count(word, entry.section || entry.page)).length;
+      const weight = weightOfKind[entry.kind] * earliness * (1 + inTitle / words.length / 2);
+      return { entry, share, score: share * points * weight };
     })
     .filter(({ share }, i) => share > 0 && quoted.every(({ strengths }) => strengths[i] > 0));
   const bestShare = Math.max(...candidates.map(({ share }) => share));
   return {
     entries: candidates
-      .filter(({ share }) => share >= 0.6 * bestShare)
+      .filter(({ share }) => share >= 0.5 * bestShare)
       .sort((a, b) => b.score - a.score)
       .map(({ entry }) => entry),
     missing: words.filter((word, i) => wordClues[i].weight === 0),

@@ -16,6 +16,7 @@ const firstResults = [
   ["cudaStreamWaitEvent()", "lessons-08-"],
   ['"pinned memory"', "lessons-05-"],
   ["“pinned memory”", "lessons-05-"],
+  ["CUDA error: an illegal memory access was encountered", "docs-reference-errors.html#error-700"],
   ["context stack", "lessons-03-"],
   [
     "cuMemAlloc failed with CUDA_ERROR_INVALID_CONTEXT (201): invalid device context",
@@ -28,7 +29,7 @@ const firstResults = [
 ];
 for (const [query, start] of firstResults) {
   const [first] = rankSections(searchIndex, query).entries;
-  const isRight = first?.address.startsWith(start) && first.kind !== "exercise";
+  const isRight = first?.address.startsWith(start) && ["lesson", "reference"].includes(first.kind);
   check(isRight, `${query} finds ${first?.address} first, not an explanation in ${start}`);
 }
 
@@ -51,7 +52,7 @@ const small = [
 ];
 const resultsInSmall = [
   ['"pinned memory"', "definition,mention,task"],
-  ["pinned memory", "definition,mention,task,apart"],
+  ["memory pinned", "definition,apart,mention,task"],
   ['"memory pinned" that', "apart"],
   ["cudaMemcpy", "exact,longer"],
   ["MemcpyAs", "longer"],

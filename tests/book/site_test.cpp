@@ -81,6 +81,7 @@ TEST_CASE("the search index has nothing that is folded, and tells exercises from
   CHECK_THAT(index, ContainsSubstring(R"(section:"Predict",bold:"",text:"Before. After.")"));
   CHECK_THAT(index,
              ContainsSubstring(R"(kind:"exercise",page:"06. Second idea",section:"Try it")"));
+  CHECK_THAT(index, ContainsSubstring(R"(#recap",kind:"recap")"));
 }
 
 }  // namespace

@@ -28,8 +28,8 @@ std::string across_lane(std::size_t lane, int top, int bottom) {
 
 class Drawing {
  public:
-  Drawing(const AnnotatedTrace& run, const Rows& rows, std::size_t height, std::string anchor)
-      : run_(run), rows_(rows), height_(height), anchor_(std::move(anchor)) {}
+  Drawing(const AnnotatedTrace& run, const Rows& rows, std::string anchor)
+      : run_(run), rows_(rows), anchor_(std::move(anchor)) {}
 
   std::string html() {
     std::string body = heading();
@@ -55,7 +55,8 @@ class Drawing {
 
  private:
   int grid_row(std::size_t row) const {
-    return grid_row_at(row < rows_.size() ? rows_[row].place : height_);
+    if (row < rows_.size()) return grid_row_at(rows_[row].place);
+    return grid_row_at(rows_.empty() ? 0 : rows_.back().place + 1);
   }
 
   /// The grid line below the last step.
@@ -166,7 +167,6 @@ class Drawing {
 
   const AnnotatedTrace& run_;
   const Rows& rows_;
-  std::size_t height_;
   std::string anchor_;
   Lanes lanes_{run_.trace(), rows_};
   Captions captions_{run_, lanes_, rows_};
@@ -174,11 +174,10 @@ class Drawing {
 
 }  // namespace
 
-std::string draw(const AnnotatedTrace& run, const Rows& rows, std::size_t height,
-                 const std::string& anchor) {
-  return Drawing(run, rows, height, anchor).html();
+std::string draw(const AnnotatedTrace& run, const Rows& rows, const std::string& anchor) {
+  return Drawing(run, rows, anchor).html();
 }
 
-std::size_t grid_height(std::size_t height) { return grid_row_at(height) + 1; }
+std::size_t grid_height(std::size_t places) { return grid_row_at(places) + 1; }
 
 }  // namespace hostside::cli

@@ -88,22 +88,22 @@ std::string remark_list(const AnnotatedTrace& run, const std::string& anchor) {
 
 std::string panel(const std::string& heading, const AnnotatedTrace& run, const std::string& anchor,
                   const estimate::Card& card) {
-  const Rows rows = fold_rows(run, all_rows(run));
-  return panel_with(heading, run, card, draw(run, rows, rows.size(), anchor));
+  return panel_with(heading, run, card, draw(run, fold_rows(run, all_rows(run)), anchor));
 }
 
 std::string compared_panels(const AnnotatedTrace& yours, const AnnotatedTrace& solution,
                             const std::string& anchor, const estimate::Card& card) {
   const Comparison rows = compare_runs(yours, solution);
   const std::string verdict =
-      rows.differs ? element("a", "", "Go to the first difference from the solution ↓",
-                             attribute("href", '#' + anchor + "-difference")) +
-                         " A difference is not always a mistake."
-                   : "Both sides show the same steps.";
-  const std::string panels =
-      panel_with("Your code", yours, card, draw(yours, rows.yours, rows.height, anchor)) +
-      panel_with("The solution", solution, card,
-                 draw(solution, rows.solution, rows.height, anchor + "-solution"));
+      rows.differs
+          ? fmt::format(R"(See the first difference <a href="#{0}-difference">in your code</a> )"
+                        R"(or <a href="#{0}-solution-difference">in the solution</a>. )"
+                        "A difference is not always a mistake.",
+                        anchor)
+          : "Both sides show the same steps.";
+  const std::string panels = panel_with("Your code", yours, card, draw(yours, rows.yours, anchor)) +
+                             panel_with("The solution", solution, card,
+                                        draw(solution, rows.solution, anchor + "-solution"));
   // One more row holds the headings.
   const std::string style = fmt::format("--rows:{}", grid_height(rows.height) + 1);
   return element("p", "notice", verdict) +

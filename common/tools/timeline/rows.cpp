@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <set>
+#include <span>
 #include <utility>
 
 namespace hostside::cli {
@@ -68,9 +69,15 @@ Rows fold_repeats(const AnnotatedTrace& run, const Rows& rows) {
   for (const Row& row : rows) {
     likenesses.push_back(numbers.emplace(likeness_of(run, row), numbers.size()).first->second);
   }
+  const auto is_function = [](const Row& row) { return row.kind == Row::Kind::function; };
   Rows kept;
   for (std::size_t i = 0; i < rows.size();) {
-    const std::optional<Loop> loop = loop_at(likenesses, i);
+    std::optional<Loop> loop = loop_at(likenesses, i);
+    // A round that calls a function starts with that call, so that both sides fold alike.
+    if (loop && !is_function(rows[i]) &&
+        std::ranges::any_of(std::span(rows).subspan(i, loop->period), is_function)) {
+      loop.reset();
+    }
     const std::size_t shown_end = i + (loop ? loop->period * loop->rounds_shown : 1);
     while (i < shown_end) kept.push_back(rows[i++]);
     if (!loop) continue;

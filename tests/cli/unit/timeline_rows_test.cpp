@@ -71,7 +71,7 @@ TEST_CASE("a timeline finds a first difference deep inside a loop") {
 
 TEST_CASE("a timeline draws a row at its place") {
   const AnnotatedTrace run = run_from_words("a");
-  CHECK(contains(draw(run, {{.end = 1, .place = 3}}, 5, "x"), "grid-area:8/1/9/2"));
+  CHECK(contains(draw(run, {{.end = 1, .place = 3}}, "x"), "grid-area:8/1/9/2"));
 }
 
 TEST_CASE("the first bad step of a race is the first that conflicts for certain") {
