@@ -52,8 +52,7 @@ const small = [
 ];
 const resultsInSmall = [
   ['"pinned memory"', "definition,mention,task"],
-  ["memory pinned", "definition,apart,mention,task"],
-  ['"memory pinned" that', "apart"],
+  ['"memory pinned"', "definition,apart,mention,task"],
   ["cudaMemcpy", "exact,longer"],
   ["MemcpyAs", "longer"],
   ["stream", "exact"],

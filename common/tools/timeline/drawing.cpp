@@ -128,7 +128,10 @@ class Drawing {
                       attribute("id", fmt::format("{}-{}", anchor_, i)));
     }
     if (html.empty()) return {};
-    return element("div", "remarks", html, grid_area(grid_row(row) + 1, 1, grid_row(row) + 2, -1));
+    // Below the last step, they stand beside several rows of the other side and need no gap there.
+    const int top = grid_row(row) + 1;
+    return element("div", "remarks", html,
+                   grid_area(top, 1, top + (row == rows_.size() ? 20 : 1), -1));
   }
 
   /// Whether a box is drawn there, so that an arrow has to stop short.

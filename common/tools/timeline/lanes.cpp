@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <set>
+#include <cstdlib>
 
 namespace hostside::cli {
 namespace {
@@ -22,20 +22,25 @@ std::optional<typename Map::mapped_type> look_up(const Map& map, int key) {
 Lanes::Lanes(const Trace& trace, const std::vector<Row>& rows) {
   find_tracks(trace);
   std::vector<int> threads;
-  std::set<int> tracks;
+  std::vector<int> tracks;
+  bool is_of_an_exercise = false;
   for (const Row& row : rows) {
+    if (row.kind == Row::Kind::function) is_of_an_exercise = true;
     if (row.kind != Row::Kind::step) continue;
     const Trace::Step& step = trace.steps[row.first];
     if (std::ranges::count(threads, step.thread) == 0) threads.push_back(step.thread);
-    if (step.work != 0) tracks.insert(track_of_work_.at(step.work));
+    if (step.work == 0) continue;
+    const int track = track_of_work_.at(step.work);
+    if (std::ranges::count(tracks, track) == 0) tracks.push_back(track);
   }
   // As they appear, since which thread reached the driver first differs from run to run.
   std::ranges::stable_partition(threads, [](int thread) { return thread == 0; });
   add_threads(trace, threads);
-  // Streams in the order of their making, and branches after them.
-  std::vector<int> in_order(tracks.lower_bound(0), tracks.end());
-  in_order.insert(in_order.end(), std::make_reverse_iterator(tracks.lower_bound(0)), tracks.rend());
-  add_tracks(trace, in_order);
+  // A program's streams stand in the order of their making. An exercise's stand as they appear, so
+  // that both sides name them alike. Branches come last.
+  if (!is_of_an_exercise) std::ranges::sort(tracks, {}, [](int track) { return std::abs(track); });
+  std::ranges::stable_partition(tracks, [](int track) { return track > 0; });
+  add_tracks(trace, tracks);
 }
 
 /// A graph's node goes on where one that it follows left off, or else opens a branch.
