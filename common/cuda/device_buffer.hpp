@@ -62,7 +62,7 @@ class DeviceBuffer {
     if (data_ != nullptr) HOSTSIDE_WARN(cudaFree(data_));
   }
 
-  /// Sets every byte to zero.
+  /// Sets every byte to zero, in the default stream, and waits for that.
   void zero() {
     if (empty()) return;
     HOSTSIDE_CHECK(cudaMemset(data_, 0, bytes()));

@@ -25,7 +25,7 @@ std::string first_different_line(const std::string& actual, const std::string& e
     start = i + 1;
     ++line;
   }
-  return fmt::format("line {} is {}, and should be {}", line, line_at(actual, start),
+  return fmt::format("line {} of the output is {}, and should be {}", line, line_at(actual, start),
                      line_at(expected, start));
 }
 

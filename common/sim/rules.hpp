@@ -175,7 +175,7 @@ inline constexpr auto rule_table = std::to_array<RuleEntry>({
    "07_argument_lifetime", "what-is-copied-and-when"},
   {Rule::missing_fence, "missing-fence", RuleKind::mistake,
    "the writer or the reader of a flag has no fence, or a fence whose scope is too small",
-   "11_persistent_kernels", "a-doorbell-in-mapped-memory"},
+   "11_persistent_kernels", "the-scope-of-a-fence"},
   {Rule::destroyed_handle, "destroyed-handle", RuleKind::mistake,
    "a context, stream, event, module or graph was used after it was destroyed",
    "03_context_stack", "create-and-destroy"},

@@ -18,7 +18,7 @@ test_a_first_run_shows_progress_and_a_second_is_silent() {
   touch "$checkout/lessons/01_a/README.md" "$checkout/lessons/02_b/README.md"
   exits 0 course
   has err 'while you wait, read lessons/01_a/README.md'
-  has err "building the course's tools, up to a minute"
+  has err "building the course's tools, about a minute"
   lacks err Linking
   has target first_verdict
   forget_calls

@@ -88,7 +88,7 @@ build_program() {
   case $command_name in '' | grade) target=first_verdict ;; *) target=course ;; esac
   # Made first, so that a file that is saved during the build is newer.
   : >"$build/.building"
-  if with_progress "building the course's tools" "up to a minute" "$build/build.log" \
+  if with_progress "building the course's tools" "about a minute, or longer on a busy machine" "$build/build.log" \
     "$cached_cmake" --build "$build" --target $target --parallel "$(build_jobs)"; then
     mv "$build/.building" "$build/.built"
     return

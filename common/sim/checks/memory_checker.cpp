@@ -94,13 +94,14 @@ std::pair<Rule, const char*> rule_and_why(exec::Fault::Kind kind) {
     case exec::Fault::Kind::illegal_address:
       return {Rule::illegal_address,
               "A kernel can use only its own context's device memory, and pinned or managed "
-              "memory by its device address. After this fault every CUDA call fails."};
+              "memory by its device address. After this fault, every call that needs the device "
+              "fails."};
     case exec::Fault::Kind::misaligned_address:
       return {Rule::misaligned_address,
               "A GPU loads and stores a value only at a multiple of its size."};
     case exec::Fault::Kind::assertion:
       return {Rule::kernel_assert,
-              "A failed assertion ends the kernel, and every later CUDA call fails."};
+              "A failed assertion ends the kernel. Then every call that needs the device fails."};
     case exec::Fault::Kind::stack_overflow:
       return {Rule::kernel_stack_overflow,
               "A thread's stack is small: 1 KiB unless you raise the limit."};
@@ -108,8 +109,10 @@ std::pair<Rule, const char*> rule_and_why(exec::Fault::Kind kind) {
       return {Rule::grid_sync_not_cooperative,
               "grid.sync() needs all blocks to be running at once, which only a cooperative launch "
               "promises. Launch the kernel with cudaLaunchCooperativeKernel. After this fault "
-              "every CUDA call fails."};
-    default: return {Rule::kernel_trap, "A trap ends the kernel, and every later CUDA call fails."};
+              "every call that needs the device fails."};
+    default:
+      return {Rule::kernel_trap,
+              "A trap ends the kernel. Then every call that needs the device fails."};
   }
 }
 

@@ -93,8 +93,9 @@ Finding within_kernel(const TaskRecord& task, const RacingAccess& one, const Rac
                   one.verb(), what, other.verb(), same_block ? "barrier" : "order")));
   add_notes(finding, task, other.stamp.site,
             fmt::format("{} {} it", who(other.stamp), other.verb()));
-  finding.why = same_block ? "Threads of a block run in any order, even within a warp. When one "
-                             "writes what another uses, a __syncthreads() must come between them."
+  finding.why = same_block ? "The threads of a block run in any order. If they all update one "
+                             "value, use an atomic such as atomicAdd. If one writes what another "
+                             "reads, put a __syncthreads() between the write and the read."
                            : "Blocks run in any order, and __syncthreads() does not work between "
                              "blocks. Give each block its own bytes, use atomics of device scope "
                              "on both sides, or pass the data with a fence and a flag.";

@@ -84,9 +84,11 @@ void BuiltProgram::tell_what_was_not_checked() const {
   std::ranges::sort(files);
   if (!files.empty()) {
     const std::string why = wrap(
-        "That code was built without the host hooks. So it may read a result too early, change a "
-        "buffer too early or race with another thread, and get no error. Lines need -g and nvcc's "
-        "-lineinfo. CMake's hostside_check() adds all of these.",
+        "That code was built without the options that let the simulator watch host code. So it may "
+        "read a result too early, change a "
+        "buffer too early or race with another thread, and get no error. ./course run adds those "
+        "options, and so does CMake's hostside_check(). They also add -g and nvcc's -lineinfo, "
+        "which give line numbers.",
         "  ", Style::of_stderr().width);
     tell(fmt::format("NOT CHECKED: the host's loads and stores in {}\n  {}", join(files, ", "),
                      trim(why)));

@@ -28,7 +28,7 @@ TEST_CASE_METHOD(CourseWithProject, "a project with no code has failed, and says
 TEST_CASE_METHOD(CourseWithProject, "a program's verdict shows its run, and the page to read") {
   write(repeat, "#include <cstdio>\nint main() { std::puts(\"a lime\"); }\n");
   CHECK_THAT(run({"grade", "repeat"}).out,
-             ContainsSubstring(R"(line 1 is "a lime", and should be "a line")") &&
+             ContainsSubstring(R"(line 1 of the output is "a lime", and should be "a line")") &&
                  ContainsSubstring("| $ repeat 2\n  | a lime\n") &&
                  ContainsSubstring("Read: lessons/94_program/1-project.md#through-the-device"));
 }
