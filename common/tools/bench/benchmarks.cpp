@@ -18,7 +18,7 @@ const std::vector<Benchmark>& benchmarks() {
       {"words", "tagged_words.cu", "11_persistent_kernels/tagged_words",
        "speed over that of launch and synchronise", at_least, 2.5, word_figures},
       {"server", "server.cu", "12_capstone/job_server",
-       "small jobs a second over those of one launch a job", at_least, 3, server_figures},
+       "small jobs per second over those of one launch a job", at_least, 3, server_figures},
       {"owners", "owners.cpp", "", "time over that of the raw calls, for the worst owner", at_most,
        1.02, owner_figures}};
   return all;

@@ -152,11 +152,11 @@ Figures server_figures(const Readings& readings) {
   Figures figures{.ratio = readings.at("launches, in batches", small).median /
                            readings.at("answer, in batches", small).median,
                   .table = {{"jobs of 256 bytes"},
-                            {"jobs a second, in batches"},
+                            {"jobs per second, in batches"},
                             {"time a job, in batches"},
                             {"latency, one at a time"},
                             {"its 99th percentile"}}};
-  LinePlot throughput{"Thousands of jobs a second, in batches", "size of a job",
+  LinePlot throughput{"Thousands of jobs per second, in batches", "size of a job",
                       Scale::logarithmic};
   LinePlot latency{"Latency of one job, in microseconds", "size of a job", Scale::logarithmic};
   const auto add = [&](const std::string& rival, const std::string& label, Role role) {

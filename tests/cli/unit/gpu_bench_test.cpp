@@ -93,7 +93,7 @@ TEST_CASE("plain launches win from the size after which they always do") {
   }
   const Figures figures = server_figures(readings);
   CHECK(figures.ratio == 4);
-  CHECK(figures.table.at(1) == Strings{"jobs a second, in batches", "500,000", "125,000"});
+  CHECK(figures.table.at(1) == Strings{"jobs per second, in batches", "500,000", "125,000"});
   CHECK(figures.table.at(4) == Strings{"its 99th percentile", "6.00 µs", "90.0 µs"});
   CHECK(figures.remarks == Strings{"Plain launches win from 2 KiB a job in batches, and at no size "
                                    "up to 4 KiB one at a time."});
