@@ -56,6 +56,12 @@ Exercise read_exercise(const TomlTable& entry, const std::string& lesson,
     const toml::table document = parse_toml(folder / "lesson.toml");
     const TomlTable lesson(document);
     lesson.allow_only({"title", "exercise"});
+    if (lesson.tables("exercise").empty()) {
+      throw SetupError(fmt::format(
+          "{} is empty, or lists no [[exercise]]. Restore it from git or from a new copy of the "
+          "course.",
+          (folder / "lesson.toml").string()));
+    }
     for (const TomlTable& entry : lesson.tables("exercise")) {
       exercises.push_back(read_exercise(entry, folder.filename(), lesson.text("title")));
       if (!ids.insert(exercises.back().id()).second) entry.reject("file", "repeats an exercise");

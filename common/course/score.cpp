@@ -7,8 +7,9 @@
 namespace hostside {
 namespace {
 
-constexpr std::array<std::string_view, 7> status_names = {
-    "passed", "failed", "build_error", "crashed", "timeout", "unsupported", "not_graded"};
+constexpr std::array<std::string_view, 8> status_names = {
+    "passed",  "failed",      "build_error", "crashed",
+    "timeout", "unsupported", "not_graded",  "not_submitted"};
 
 }  // namespace
 

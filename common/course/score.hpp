@@ -8,7 +8,16 @@
 
 namespace hostside {
 
-enum class Status { passed, failed, build_error, crashed, timeout, unsupported, not_graded };
+enum class Status {
+  passed,
+  failed,
+  build_error,
+  crashed,
+  timeout,
+  unsupported,
+  not_graded,
+  not_submitted
+};
 
 /// These names are in the JSON, in stored progress and in answers.toml.
 std::string_view name_of(Status status);

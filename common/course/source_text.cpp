@@ -7,36 +7,6 @@
 namespace hostside {
 namespace {
 
-/// The lines of `source`, trimmed, without comments, directives and the insides of strings.
-Strings code_lines(std::string_view source) {
-  Strings lines = split_lines(source);
-  bool in_comment = false;
-  for (std::string& line : lines) {
-    std::string code;
-    bool in_string = false;
-    for (std::size_t i = 0; i < line.size(); ++i) {
-      const std::string_view rest = std::string_view(line).substr(i);
-      if (!in_string && rest.starts_with(in_comment ? "*/" : "/*")) {
-        in_comment = !in_comment;
-        ++i;
-      } else if (in_comment) {
-        continue;
-      } else if (line[i] == '"') {
-        in_string = !in_string;
-      } else if (in_string) {
-        i += line[i] == '\\' ? 1 : 0;
-      } else if (rest.starts_with("//")) {
-        break;
-      } else {
-        code += line[i];
-      }
-    }
-    line = trim(code);
-    if (line.starts_with("#include <")) line.clear();
-  }
-  return lines;
-}
-
 int line_of_word(const Strings& lines, std::string_view word) {
   int first_use = 0;
   for (std::size_t i = 0; i < lines.size(); ++i) {
@@ -66,6 +36,35 @@ std::string normalise_source(std::string_view bytes) {
   constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
   if (bytes.starts_with(byte_order_mark)) bytes.remove_prefix(byte_order_mark.size());
   return guard_legacy_line_ends(replace_all(replace_all(bytes, "\r\n", "\n"), "\r", "\n"));
+}
+
+Strings code_lines(std::string_view source) {
+  Strings lines = split_lines(source);
+  bool in_comment = false;
+  for (std::string& line : lines) {
+    std::string code;
+    bool in_string = false;
+    for (std::size_t i = 0; i < line.size(); ++i) {
+      const std::string_view rest = std::string_view(line).substr(i);
+      if (!in_string && rest.starts_with(in_comment ? "*/" : "/*")) {
+        in_comment = !in_comment;
+        ++i;
+      } else if (in_comment) {
+        continue;
+      } else if (line[i] == '"') {
+        in_string = !in_string;
+      } else if (in_string) {
+        i += line[i] == '\\' ? 1 : 0;
+      } else if (rest.starts_with("//")) {
+        break;
+      } else {
+        code += line[i];
+      }
+    }
+    line = trim(code);
+    if (line.starts_with("#include <")) line.clear();
+  }
+  return lines;
 }
 
 bool has_word(std::string_view text, std::string_view word) {

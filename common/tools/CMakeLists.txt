@@ -1,9 +1,9 @@
 # build/bin/course builds this program when one of its commands is first used. It has two units of
 # about the same size, for two cores.
 hostside_glob(for_programs run/*.cpp timeline/*.cpp bench/*.cpp estimate/*.cpp profile/*.cpp)
-hostside_glob(for_classes author/*.cpp commands/*.cpp teacher/*.cpp update/*.cpp)
+hostside_glob(for_classes author/*.cpp commands/*.cpp submission/*.cpp teacher/*.cpp update/*.cpp)
 if(NOT HOSTSIDE_COURSE)
-  hostside_glob(for_classes commands/exec.cpp commands/profile.cpp commands/run.cpp)
+  hostside_glob(for_classes commands/exec.cpp commands/profile.cpp commands/run.cpp submission/*.cpp)
 endif()
 set_source_files_properties(${for_programs} PROPERTIES UNITY_GROUP programs)
 set_source_files_properties(${for_classes} PROPERTIES UNITY_GROUP classes)

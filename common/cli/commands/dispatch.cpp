@@ -35,7 +35,7 @@ constexpr Summary summaries[] = {
     {"update", "Get a newer course, and keep your answers"},
     {"doctor", "Check this machine's set-up, and say how to fix it"},
     {"bench", "Measure what grading takes, or the lessons' speed-ups on a GPU"},
-    {"gradebook", "Grade a folder of submissions into one CSV"},
+    {"gradebook", "Grade a class's submissions into one CSV"},
     {"bundle", "Make a Gradescope autograder or a GitHub workflow"},
     {"new", "Start a new exercise, and its lesson if need be"},
     {"starters", "List the files in lessons/ that differ from their starters"},

@@ -23,12 +23,13 @@ GradeRequest parse_grade_request(const Recipe& recipe, Arguments& arguments) {
                      "Also write Gradescope's results.json");
   arguments.add_flag("--confined", request.confined, "Compile and run under limits, in a sandbox");
   request.confinement.add_options(arguments);
+  arguments.add_number("--time-limit", request.time_limit, 1, "Finish grading within N seconds");
   const std::string what = arguments.parse("[WHAT]").front();
 
   if (request.confined && request.source.from.empty()) {
     throw SetupError("--confined requires --from.");
   }
-  for (const std::string option : {"--sandbox", "--jobs"}) {
+  for (const std::string option : {"--sandbox", "--jobs", "--time-limit"}) {
     if (request.confined || !arguments.was_given(option)) continue;
     throw SetupError(option + " requires --confined.");
   }
@@ -36,7 +37,8 @@ GradeRequest parse_grade_request(const Recipe& recipe, Arguments& arguments) {
   return request;
 }
 
-Marks grade_here(const Recipe& recipe, const GradeRequest& request) {
+Marks grade_here(const Recipe& recipe, const GradeRequest& request,
+                 const std::vector<Answer>& submitted) {
   const Exercises& exercises = request.exercises;
   if (request.grading.backend == Backend::gpu) require_gpu(recipe);
   std::optional<Progress> progress;
@@ -48,7 +50,9 @@ Marks grade_here(const Recipe& recipe, const GradeRequest& request) {
   Marks marks;
   bool explained_one = false;
   const auto grade = [&](std::size_t i) {
-    results[i] = grader.grade(request.source.answer_to(recipe, exercises[i]), request.grading);
+    results[i] = grader.grade(
+        submitted.empty() ? request.source.answer_in_course(recipe, exercises[i]) : submitted[i],
+        request.grading);
   };
   const auto announce = [&](std::size_t i) {
     const Result& result = results[i];
@@ -86,8 +90,8 @@ int conclude_grading(const GradeRequest& request, const Marks& marks) {
 
 int grade_command(const Recipe& recipe, Arguments& arguments) {
   const GradeRequest request = parse_grade_request(recipe, arguments);
-  if (request.gdb) throw NeedsTools{};
-  if (request.confined || !request.junit.empty() || !request.gradescope.empty()) throw NeedsTools{};
+  if (request.gdb || !request.source.from.empty()) throw NeedsTools{};
+  if (!request.junit.empty() || !request.gradescope.empty()) throw NeedsTools{};
   return conclude_grading(request, grade_here(recipe, request));
 }
 

@@ -19,13 +19,16 @@ struct GradeRequest {
   std::string gradescope;
   bool confined = false;
   Confinement confinement;
+  std::uint64_t time_limit = 0;  ///< seconds for all of the exercises; 0 is no limit
   /// @}
 };
 
 GradeRequest parse_grade_request(const Recipe& recipe, Arguments& arguments);
 
-/// Prints each verdict as it comes, and records the student's own.
-Marks grade_here(const Recipe& recipe, const GradeRequest& request);
+/// Prints each verdict as it comes, and records the student's own. `submitted` has the answers that
+/// --from asks for, one for each exercise.
+Marks grade_here(const Recipe& recipe, const GradeRequest& request,
+                 const std::vector<Answer>& submitted = {});
 
 /// Prints the JSON or the totals, and returns the exit status.
 int conclude_grading(const GradeRequest& request, const Marks& marks);

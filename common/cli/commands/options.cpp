@@ -1,6 +1,5 @@
 #include "common/cli/commands/options.hpp"
 
-#include "common/cli/compile/submission.hpp"
 #include "common/cli/judge/standing.hpp"
 #include "common/course/selection.hpp"
 #include "common/support/error.hpp"
@@ -43,9 +42,8 @@ void AnswerSource::add_options(Arguments& arguments) {
                        });
 }
 
-Answer AnswerSource::answer_to(const Recipe& recipe, const Exercise& exercise) const {
-  if (solutions) return solution_answer(recipe, exercise);
-  return from.empty() ? student_answer(recipe, exercise) : Submission(from).answer_to(exercise);
+Answer AnswerSource::answer_in_course(const Recipe& recipe, const Exercise& exercise) const {
+  return solutions ? solution_answer(recipe, exercise) : student_answer(recipe, exercise);
 }
 
 void Confinement::add_options(Arguments& arguments) {

@@ -21,7 +21,8 @@ struct AnswerSource {
 
   void add_options(Arguments& arguments);
   bool is_students() const { return !solutions && from.empty(); }
-  Answer answer_to(const Recipe& recipe, const Exercise& exercise) const;
+  /// For use without --from. With it, common/tools/submission finds the answers.
+  Answer answer_in_course(const Recipe& recipe, const Exercise& exercise) const;
 };
 
 enum class SandboxUse { automatic, required, off };

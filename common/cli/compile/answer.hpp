@@ -10,13 +10,14 @@ namespace hostside::cli {
 /// One attempt at an exercise. The file is read once, so a save in mid-grading changes nothing.
 struct Answer {
   enum class Origin { student, solution, submission };
-  enum class Problem { none, missing, unreadable, not_utf8, link, too_large, ambiguous };
+  enum class Problem { none, missing, unreadable, not_utf8, link, too_large };
 
   Exercise exercise;
   Origin origin = Origin::student;
-  fs::path submission;  ///< the folder given to --from
-  fs::path file;        ///< absolute
-  std::string source;   ///< normalised
+  fs::path submission;   ///< the folder given to --from
+  fs::path file;         ///< absolute
+  fs::path own_headers;  ///< of a submission: a folder that is laid out like the course
+  std::string source;    ///< normalised
   Problem problem = Problem::none;
 
   std::string hash() const { return content_hash(source); }

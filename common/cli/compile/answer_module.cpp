@@ -4,6 +4,7 @@
 
 #include "common/cli/compile/build_failure.hpp"
 #include "common/cli/compile/diagnostics.hpp"
+#include "common/cli/compile/odd_characters.hpp"
 #include "common/course/source_text.hpp"
 
 namespace hostside::cli {
@@ -34,6 +35,10 @@ CompileJob compile_job_of(const Recipe& recipe, const Answer& answer, Warnings w
   if (is_solution) job.include_folders.push_back(recipe.source_dir / job.file.parent_path());
   job.include_folders.push_back(recipe.source_dir / exercise.student_file().parent_path());
   for (const fs::path& folder : job.include_folders) job.command.push_back("-I" + folder.string());
+  if (const fs::path& own = answer.own_headers; !own.empty()) {
+    const fs::path lesson = own / exercise.student_file().parent_path();
+    job.command.insert(job.command.begin() + 1, {"-I" + own.string(), "-I" + lesson.string()});
+  }
   // Findings need only lines, and describing every type as well takes longer.
   job.command.emplace_back(exercise.needs_nvcc() ? "-Xcompiler=-g1" : "-g1");
   append(job.command, exercise.flags);
@@ -62,7 +67,8 @@ AnswerModule build_module(const Recipe& recipe, const Answer& answer, Warnings w
       job.checking_flags.clear();
       return compile_uncached(job, ScratchFolder(recipe.scratch_dir()).path());
     };
-    return {.failure = explain_compile_failure(job.file, object.outcome, compile_alone)};
+    return {.failure = blame_odd_character(
+                explain_compile_failure(job.file, object.outcome, compile_alone), answer.source)};
   }
 
   await_libraries();

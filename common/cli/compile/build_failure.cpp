@@ -53,14 +53,8 @@ Finding explain_bad_file(const Answer& answer) {
   } else if (answer.problem == Answer::Problem::link) {
     finding.notes = {{"this is a symbolic link"}};
     finding.why = "Links in a submission are not followed. Hand in the file itself.";
-  } else if (answer.problem == Answer::Problem::ambiguous) {
-    finding.notes = {{"several files have this name"}};
-    finding.why = fmt::format("Hand in only one {}.", exercise.file);
   } else if (answer.origin == Answer::Origin::submission) {
-    finding.why = fmt::format(
-        "Hand in {}, or just {}. Archives, links and folders named solutions, tests, build, "
-        "common or docs are not looked into.",
-        exercise.student_file().string(), exercise.file);
+    finding.why = fmt::format("Hand in a file named {}.", exercise.file);
   } else if (answer.origin == Answer::Origin::student) {
     finding.why = fmt::format(
         "It was deleted or renamed. For a fresh starter, run:\n./course reset {}", exercise.id());

@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <functional>
 
-#include "common/cli/compile/submission.hpp"
 #include "common/course/lesson_pages.hpp"
 #include "common/course/source_text.hpp"
 #include "common/course/starter.hpp"
@@ -62,7 +61,8 @@ Answer realise(const Recipe& recipe, const Exercise& exercise, const KnownAnswer
     if (!known.edits.empty()) source = apply_edits(source, known.edits);
   }
   write_file(folder / exercise.lesson / exercise.file, source);
-  Answer answer = Submission(folder).answer_to(exercise);
+  Answer answer =
+      read_answer(exercise, Answer::Origin::submission, folder / exercise.lesson / exercise.file);
   answer.submission = recipe.display_path(folder);
   return answer;
 }

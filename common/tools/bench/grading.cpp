@@ -6,7 +6,6 @@
 #include <chrono>
 #include <numeric>
 
-#include "common/cli/compile/submission.hpp"
 #include "common/cli/judge/grader.hpp"
 #include "common/course/selection.hpp"
 #include "common/course/starter.hpp"
@@ -46,7 +45,8 @@ SaveTimes time_a_save(const Recipe& recipe, const Exercise& exercise) {
   write_file(folder.path() / exercise.student_file(),
              fmt::format("{}// {}\n", load_versions(recipe.source_dir, exercise).solution,
                          never_seen_before));
-  const Answer answer = Submission(folder.path()).answer_to(exercise);
+  const Answer answer =
+      read_answer(exercise, Answer::Origin::submission, folder.path() / exercise.student_file());
   return {
       .compile = compile_uncached(compile_job_of(recipe, answer, Warnings::allowed), folder.path())
                      .seconds,

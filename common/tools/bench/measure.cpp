@@ -12,6 +12,7 @@
 #include "common/support/parallel.hpp"
 #include "common/support/terminal.hpp"
 #include "common/tools/run/program.hpp"
+#include "common/tools/submission/submission.hpp"
 
 namespace hostside::cli::gpu_bench {
 namespace {
@@ -123,7 +124,7 @@ Measurement measure(const Recipe& recipe, const std::vector<Benchmark>& chosen,
     entries.push_back({benchmark});
     if (benchmark.exercise.empty()) continue;
     exercises.push_back(select_exercises(course, benchmark.exercise).front());
-    entries.back().answer = source.answer_to(recipe, exercises.back());
+    entries.back().answer = answer_from(recipe, source, exercises.back());
   }
 
   tell("Grading on the simulator and compiling, before anything is timed...");

@@ -33,6 +33,9 @@ void copy_course(const Recipe& recipe, const fs::path& copy) {
   }
   for (const Exercise& exercise : load_exercises(recipe.source_dir)) {
     write_file(copy / exercise.student_file(), load_versions(recipe.source_dir, exercise).starter);
+    // Grading does not read these, and an answer could.
+    for (const char* known : {"answers.toml", "answers"})
+      fs::remove_all(copy / exercise.test_folder() / known);
   }
 }
 
@@ -75,9 +78,12 @@ int bundle_command(const Recipe& recipe, Arguments& arguments) {
   std::string chosen_output;
   std::string course;
   std::uint64_t seed = 1;
+  std::uint64_t minutes = 10;
   arguments.add_text("--output", "FILE", chosen_output, "Write it here, not in build/");
   arguments.add_text("--course", "OWNER/REPO[@REF]", course,
                      "For github: the repository of your course");
+  arguments.add_number("--minutes", minutes, 2,
+                       "For gradescope: the autograder's timeout (default 10)");
   add_seed(arguments, seed);
   const Strings words = arguments.parse("gradescope|github [WHAT]");
 
@@ -89,11 +95,15 @@ int bundle_command(const Recipe& recipe, Arguments& arguments) {
   if (!for_github && !course.empty()) {
     throw SetupError("--course is for github. A Gradescope bundle holds the course itself.");
   }
+  if (for_github && arguments.was_given("--minutes"))
+    throw SetupError("--minutes is for gradescope.");
   const fs::path usual = recipe.build_dir / (for_github ? "classroom.yml" : "autograder.zip");
   const fs::path output = chosen_output.empty() ? usual : fs::absolute(chosen_output);
   require_writable_file(output);
 
-  const TemplateValues values = {{"EXERCISES", full_ids(exercises)},
+  // One minute is left for starting the container and for writing the results.
+  const TemplateValues values = {{"SECONDS", std::to_string((minutes - 1) * 60)},
+                                 {"EXERCISES", full_ids(exercises)},
                                  {"SEED", std::to_string(seed)}};
   write_file(output,
              for_github ? github_workflow(recipe, values, course) : gradescope_zip(recipe, values));

@@ -6,6 +6,7 @@
 #include "common/cli/output/verdict_text.hpp"
 #include "common/support/error.hpp"
 #include "common/tools/run/debugger.hpp"
+#include "common/tools/submission/submission.hpp"
 
 namespace hostside::cli {
 namespace {
@@ -58,7 +59,7 @@ int debug_first_failure(const Recipe& recipe, const GradeRequest& request) {
   options.backend = Backend::sim;
   for (const Exercise& exercise : request.exercises) {
     const Grader grader(recipe, Exercises{exercise});
-    const Result result = grader.grade(request.source.answer_to(recipe, exercise), options);
+    const Result result = grader.grade(answer_from(recipe, request.source, exercise), options);
     const TestResult* const failure = result.first_failure();
     if (failure == nullptr) {
       print(brief_verdict(result, Style::of_stdout()));

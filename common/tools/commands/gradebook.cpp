@@ -4,13 +4,14 @@
 
 #include <algorithm>
 
-#include "common/cli/compile/submission.hpp"
 #include "common/course/selection.hpp"
 #include "common/support/arguments.hpp"
 #include "common/support/error.hpp"
 #include "common/support/terminal.hpp"
+#include "common/tools/teacher/class_export.hpp"
 #include "common/tools/teacher/confined_grader.hpp"
 #include "common/tools/teacher/csv.hpp"
+#include "common/tools/teacher/remarks.hpp"
 #include "common/tools/teacher/reports.hpp"
 
 namespace hostside::cli {
@@ -23,38 +24,6 @@ struct GradebookOptions {
   Confinement confinement;
 };
 
-struct Roll {
-  Strings folders;  ///< in order of their bytes
-  Strings remarks;  ///< what the teacher must look at
-};
-
-Roll roll_of(const GradebookOptions& options) {
-  Roll roll;
-  for (const auto& entry : fs::directory_iterator(options.submissions)) {
-    const std::string name = entry.path().filename();
-    std::error_code ignored;
-    const auto is_entry = [&](const fs::path& path) {
-      return fs::equivalent(entry, path, ignored);
-    };
-    if (has({".git", ".DS_Store", "__MACOSX"}, name) || is_entry(options.csv) ||
-        is_entry(options.reports)) {
-      continue;
-    }
-    if (fs::is_directory(entry.symlink_status())) {
-      roll.folders.push_back(name);
-    } else {
-      roll.remarks.push_back(legible_name(name) + ": left out, since it is not a folder.");
-    }
-  }
-  if (roll.folders.empty()) {
-    throw SetupError(options.submissions.string() +
-                     " must hold a folder for each student, and has none. Unpack archives first.");
-  }
-  std::ranges::sort(roll.folders);
-  std::ranges::sort(roll.remarks);
-  return roll;
-}
-
 ReportFiles reports_in(const GradebookOptions& options, const std::string& submission) {
   if (options.reports.empty()) return {};
   const fs::path folder = fs::path(options.reports) / submission;
@@ -63,11 +32,48 @@ ReportFiles reports_in(const GradebookOptions& options, const std::string& submi
 
 void require_outputs(const GradebookOptions& options, const Roll& roll) {
   std::error_code ignored;
-  if (fs::equivalent(options.reports, options.submissions, ignored)) {
+  if (fs::equivalent(options.reports, options.submissions, ignored) ||
+      fs::equivalent(options.reports, roll.folder, ignored)) {
     throw SetupError("--reports would write into the submissions. Name another folder.");
   }
+  if (fs::equivalent(options.csv, options.submissions, ignored)) {
+    throw SetupError("--csv would replace the submissions. Name another file.");
+  }
   require_writable_file(options.csv);
-  for (const std::string& name : roll.folders) reports_in(options, name).require_writable();
+  for (const auto& [name, entries] : roll.entries_by_student)
+    reports_in(options, name).require_writable();
+}
+
+struct ClassSubmissions {
+  Strings students;
+  std::vector<Submission> submissions;  ///< in the same order
+  Strings remarks;                      ///< what the teacher must look at
+};
+
+/// Nothing that it unpacks is left on the disk while answers run.
+ClassSubmissions read_class(const Recipe& recipe, const GradebookOptions& options,
+                            const Exercises& exercises) {
+  const ClassExport exported(recipe, options.submissions, {options.csv, options.reports});
+  const Roll& roll = exported.roll();
+  require_outputs(options, roll);
+  ClassSubmissions read;
+  for (const std::string& name : roll.strays) {
+    read.remarks.push_back(legible_name(name) +
+                           ": left out, because it is not a folder and its name gives no student.");
+  }
+  for (const auto& [student, entries] : roll.entries_by_student) {
+    read.students.push_back(student);
+    read.submissions.push_back(read_submission(recipe, exercises, roll.folder, entries));
+  }
+  return read;
+}
+
+std::string result_in_words(const Submission& submission, const Marks& marks) {
+  const bool has_no_answer = std::ranges::all_of(
+      marks, [](const Mark& mark) { return mark.score.status == Status::not_submitted; });
+  if (has_no_answer && submission.remarks.empty()) return "handed in nothing";
+  return fmt::format("{} of {} points", total_of(marks, &Score::points),
+                     total_of(marks, &Score::max_points));
 }
 
 }  // namespace
@@ -80,37 +86,33 @@ int gradebook_command(const Recipe& recipe, Arguments& arguments) {
   add_seed(arguments, grading.seed);
   add_skip_tag(arguments, grading.skip_tags);
   options.confinement.add_options(arguments);
-  const Strings words = arguments.parse("DIR [WHAT]");
-  options.submissions = existing_folder(words[0]);
+  const Strings words = arguments.parse("DIR|ZIP [WHAT]");
+  options.submissions = words[0];
 
   const Exercises exercises = select_several(load_exercises(recipe.source_dir), words[1]);
-  Roll roll = roll_of(options);
-  require_outputs(options, roll);
-  std::vector<Submission> submissions;
+  ClassSubmissions read = read_class(recipe, options, exercises);
   std::vector<GradebookRow> rows;
-  for (const std::string& name : roll.folders) {
-    submissions.emplace_back(options.submissions / name);
-    rows.push_back({name, Marks(exercises.size())});
-  }
+  rows.reserve(read.students.size());
+  for (const std::string& name : read.students) rows.push_back({name, Marks(exercises.size())});
 
   ConfinedGrader grader(recipe, exercises, grading, options.confinement.sandbox,
                         options.submissions);
   const std::size_t each = exercises.size();
   const auto grade = [&](std::size_t i) {
     rows[i / each].marks[i % each] =
-        grader.grade(submissions[i / each].answer_to(exercises[i % each]));
+        grader.grade(read.submissions[i / each].answers[i % each]).value();
   };
   const auto announce = [&](std::size_t i) {
-    const auto& [name, marks] = rows[i / each];
-    if (const Mark& mark = marks[i % each]; mark.is_undecided()) {
-      roll.remarks.push_back(fmt::format("{}: {} got no points, but may be right: {}",
-                                         legible_name(name), mark.score.id,
-                                         printable(shorten(mark.first_cause().message, 300))));
-    }
     if (i % each + 1 < each) return;
+    auto& [name, marks] = rows[i / each];
+    const Submission& submission = read.submissions[i / each];
+    for (const std::string& remark : remarks_for_teacher(submission, marks)) {
+      read.remarks.push_back(legible_name(name) + ": " + remark);
+    }
+    add_remarks_for_student(submission, marks);
     reports_in(options, name).write(marks);
-    tell(fmt::format("[{}/{}] {}: {} of {} points", i / each + 1, rows.size(), legible_name(name),
-                     total_of(marks, &Score::points), total_of(marks, &Score::max_points)));
+    tell(fmt::format("[{}/{}] {}: {}", i / each + 1, rows.size(), legible_name(name),
+                     result_in_words(submission, marks)));
   };
   run_in_parallel(rows.size() * each, options.confinement.jobs, grade, announce);
 
@@ -119,9 +121,8 @@ int gradebook_command(const Recipe& recipe, Arguments& arguments) {
   } else {
     write_file_durably(fs::absolute(options.csv), gradebook_csv(exercises, rows));
   }
-  if (roll.remarks.empty()) return exit_passed;
-  tell("\nLook at these yourself:\n  " + join(roll.remarks, "\n  "));
-  return exit_failed;
+  tell_remarks(read.remarks);
+  return read.remarks.empty() ? exit_passed : exit_failed;
 }
 
 }  // namespace hostside::cli

@@ -8,6 +8,7 @@
 #include "common/tools/profile/profile_json.hpp"
 #include "common/tools/profile/profile_text.hpp"
 #include "common/tools/run/device_memory.hpp"
+#include "common/tools/submission/submission.hpp"
 #include "common/tools/timeline/exercise_page.hpp"
 #include "common/tools/timeline/page.hpp"
 #include "common/tools/timeline/time_view.hpp"
@@ -124,7 +125,7 @@ int profile_command(const Recipe& recipe, Arguments& arguments) {
     return profile_program(recipe, request, output);
   }
   const Exercise exercise = exercise_in_hand(recipe, Progress(recipe.state_dir()), join(words, ""));
-  return profile_exercise(recipe, source.answer_to(recipe, exercise), request, output);
+  return profile_exercise(recipe, answer_from(recipe, source, exercise), request, output);
 }
 
 }  // namespace hostside::cli

@@ -8,6 +8,7 @@
 #include "common/tools/commands/program_or_exercise.hpp"
 #include "common/tools/commands/run.hpp"
 #include "common/tools/run/device_memory.hpp"
+#include "common/tools/submission/submission.hpp"
 #include "common/tools/timeline/exercise_page.hpp"
 #include "common/tools/timeline/page.hpp"
 
@@ -39,7 +40,7 @@ int timeline_command(const Recipe& recipe, Arguments& arguments) {
 
   const Exercise exercise = exercise_in_hand(recipe, Progress(recipe.state_dir()), join(words, ""));
   const fs::path file = page_file(recipe, request.timeline, exercise.id());
-  TracedExercise traced(recipe, source.answer_to(recipe, exercise), request.seed);
+  TracedExercise traced(recipe, answer_from(recipe, source, exercise), request.seed);
   write_file(fs::absolute(file), draw_exercise(recipe, traced, request.card));
 
   const Result& result = traced.yours.result();

@@ -10,31 +10,12 @@
 #include "common/support/error.hpp"
 #include "common/support/process_tree.hpp"
 #include "common/support/terminal.hpp"
-#include "common/tools/teacher/quota.hpp"
+#include "common/tools/teacher/student_view.hpp"
 #include "common/tools/teacher/worker.hpp"
 #include "common/tools/teacher/worker_mark.hpp"
 
 namespace hostside::cli {
 namespace {
-
-/// Writes to `folder` as much of the course as an answer needs: the lists of exercises, the given
-/// headers and the adapters. Starters stand in for the solutions and for the teacher's own answers,
-/// so that an #include of either earns nothing.
-void write_student_view(const Recipe& recipe, const fs::path& folder) {
-  for (const char* part : {"lessons", "tests/lessons"}) {
-    for (const auto& entry : fs::recursive_directory_iterator(recipe.source_dir / part)) {
-      const fs::path file = entry.path().lexically_relative(recipe.source_dir);
-      const bool is_needed = file.filename() == "lesson.toml" ||
-                             has({".hpp", ".h", ".cuh"}, file.extension().string());
-      if (is_needed && entry.is_regular_file()) write_file(folder / file, read_file(entry));
-    }
-  }
-  for (const Exercise& exercise : load_exercises(recipe.source_dir)) {
-    const std::string starter = load_versions(recipe.source_dir, exercise).starter;
-    write_file(folder / exercise.student_file(), starter);
-    write_file(folder / exercise.solution_file(), starter);
-  }
-}
 
 Sandbox make_sandbox(const Recipe& recipe, SandboxUse use, const fs::path& view,
                      const fs::path& submissions) {
@@ -88,30 +69,41 @@ ConfinedGrader::ConfinedGrader(const Recipe& recipe, const Exercises& exercises,
   tell_confinement(sandbox_);
 }
 
-Mark ConfinedGrader::grade(Answer answer) {
+std::optional<Mark> ConfinedGrader::grade(const HandedIn& handed_in, Deadline deadline) {
+  Answer answer = handed_in.answer;
   const Exercise& exercise = answer.exercise;
+  if (answer.problem == Answer::Problem::missing) {
+    return zero_mark(exercise, Status::not_submitted, Rule::missing_file,
+                     "no " + exercise.file + " was handed in");
+  }
   if (answer.problem != Answer::Problem::none) {
     // There is nothing to run. The student knows the file by its place in the course.
     answer.file = recipe_.source_dir / exercise.student_file();
     return mark_of(grader_.grade(answer, options_), recipe_);
   }
-  Mark mark = grade_once(exercise, answer.source);
-  if (mark.score.status != Status::passed && !mark.is_excused) require_solution_passes(exercise);
+  std::optional<Mark> mark = grade_once(exercise, answer.source, handed_in.headers, deadline);
+  if (mark && mark->score.status != Status::passed && !mark->is_excused)
+    require_solution_passes(exercise, deadline);
   return mark;
 }
 
-Mark ConfinedGrader::grade_once(const Exercise& exercise, const std::string& source) {
+std::optional<Mark> ConfinedGrader::grade_once(const Exercise& exercise, const std::string& source,
+                                               const OwnHeaders& headers, Deadline deadline) {
+  // A grading that is stopped at its deadline must not be remembered.
+  if (deadline != no_deadline) return run_worker(exercise, source, headers, deadline);
   std::unique_lock lock(mutex_);
-  std::shared_future<Mark>& known = by_id_and_source_[{exercise.id(), source}];
+  auto& known = by_id_and_texts_[{exercise.id(), source, headers}];
   if (!known.valid()) {
-    known = std::async(std::launch::deferred, &ConfinedGrader::run_worker, this, exercise, source);
+    known = std::async(std::launch::deferred, &ConfinedGrader::run_worker, this, exercise, source,
+                       headers, deadline);
   }
-  const std::shared_future<Mark> mark = known;
+  const auto mark = known;
   lock.unlock();
   return mark.get();
 }
 
-Mark ConfinedGrader::run_worker(const Exercise& exercise, const std::string& source) const {
+std::optional<Mark> ConfinedGrader::run_worker(const Exercise& exercise, const std::string& source,
+                                               const OwnHeaders& headers, Deadline deadline) const {
   const AnswerModule reference = grader_.reference_of(exercise);
   if (reference.failure) {
     throw SetupError(fmt::format("The solution of {} does not build: {}", exercise.id(),
@@ -120,6 +112,7 @@ Mark ConfinedGrader::run_worker(const Exercise& exercise, const std::string& sou
   const ScratchFolder scratch(recipe_.scratch_dir());
   const WorkerJob job{scratch.path(), view_.path()};
   write_file(job.answer(), source);
+  write_own_headers(headers, exercise, job.own_headers());
   fs::copy_file(reference.file, job.reference());
 
   Strings arguments = {this_program(), "grade-confined-answer", exercise.id()};
@@ -128,19 +121,23 @@ Mark ConfinedGrader::run_worker(const Exercise& exercise, const std::string& sou
   for (const std::string& tag : options_.skip_tags) append(arguments, {"--skip-tag", tag});
   if (sandbox_.is_on()) arguments.emplace_back("--sandboxed");
 
-  Quota quota;
+  Quota quota{.deadline = deadline};
   quota.seconds += exercise.time_limit * static_cast<double>(grader_.tests_of(exercise).size());
-  return mark_from(run_within(quota, sandbox_.confine(arguments, job.folder)), exercise);
+  const QuotaOutcome outcome = run_within(quota, sandbox_.confine(arguments, job.folder));
+  if (outcome.missed_deadline) return std::nullopt;
+  return mark_from(outcome, exercise);
 }
 
-void ConfinedGrader::require_solution_passes(const Exercise& exercise) {
-  const Mark mark = grade_once(exercise, load_versions(recipe_.source_dir, exercise).solution);
-  if (mark.score.status == Status::passed) return;
+void ConfinedGrader::require_solution_passes(const Exercise& exercise, Deadline deadline) {
+  const std::optional<Mark> mark =
+      grade_once(exercise, load_versions(recipe_.source_dir, exercise).solution, {}, deadline);
+  if (!mark || mark->score.status == Status::passed) return;
   throw SetupError(fmt::format(
-      "{}\nThat is the course's own solution, graded as a submission, so no mark would be fair. If "
-      "./course grade {} --solutions passes, the limits or the sandbox deny it something: see "
-      "docs/teaching.md.",
-      mark.verdict, exercise.id()));
+      "{}\nThat is the course's own solution, graded as a submission. It fails, so no mark would "
+      "be "
+      "fair. Try ./course grade {} --solutions. If that passes, the cause is the limits or the "
+      "sandbox: see docs/teaching.md.",
+      mark->verdict, exercise.id()));
 }
 
 }  // namespace hostside::cli

@@ -3,9 +3,12 @@
 #include <future>
 #include <map>
 #include <mutex>
+#include <tuple>
 
 #include "common/cli/judge/grader.hpp"
 #include "common/cli/output/mark.hpp"
+#include "common/tools/submission/submission.hpp"
+#include "common/tools/teacher/quota.hpp"
 #include "common/tools/teacher/sandbox.hpp"
 
 namespace hostside::cli {
@@ -18,14 +21,17 @@ class ConfinedGrader {
   ConfinedGrader(const Recipe& recipe, const Exercises& exercises, GradeOptions options,
                  SandboxUse use, const fs::path& submissions);
 
-  /// Throws a SetupError rather than fail an answer where the solution fails too.
-  Mark grade(Answer answer);
+  /// Gives nothing if the deadline comes first. Throws a SetupError if the solution fails too,
+  /// since the answer may then be right.
+  std::optional<Mark> grade(const HandedIn& handed_in, Deadline deadline = no_deadline);
 
  private:
-  /// Many hand in the same text, the starter above all.
-  Mark grade_once(const Exercise& exercise, const std::string& source);
-  Mark run_worker(const Exercise& exercise, const std::string& source) const;
-  void require_solution_passes(const Exercise& exercise);
+  /// Many students hand in the same text. Most often it is the starter.
+  std::optional<Mark> grade_once(const Exercise& exercise, const std::string& source,
+                                 const OwnHeaders& headers, Deadline deadline);
+  std::optional<Mark> run_worker(const Exercise& exercise, const std::string& source,
+                                 const OwnHeaders& headers, Deadline deadline) const;
+  void require_solution_passes(const Exercise& exercise, Deadline deadline);
 
   const Recipe& recipe_;
   GradeOptions options_;
@@ -33,7 +39,9 @@ class ConfinedGrader {
   ScratchFolder view_;
   Sandbox sandbox_;
   std::mutex mutex_;
-  std::map<std::pair<std::string, std::string>, std::shared_future<Mark>> by_id_and_source_;
+  std::map<std::tuple<std::string, std::string, OwnHeaders>,
+           std::shared_future<std::optional<Mark>>>
+      by_id_and_texts_;
 };
 
 }  // namespace hostside::cli

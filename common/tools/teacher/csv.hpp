@@ -8,7 +8,7 @@
 namespace hostside::cli {
 
 struct GradebookRow {
-  std::string submission;  ///< its folder's name: any bytes
+  std::string submission;  ///< the student's name: any bytes
   Marks marks;
 };
 

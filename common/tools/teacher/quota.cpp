@@ -2,31 +2,16 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <csignal>
 
 #include "common/support/fair_clock.hpp"
 #include "common/support/interrupt.hpp"
 #include "common/support/parallel.hpp"
 #include "common/support/process_tree.hpp"
+#include "common/tools/submission/disk_use.hpp"
 
 namespace hostside::cli {
 namespace {
-
-/// Every entry counts as at least a block, so that empty files cannot pile up either.
-bool holds_more_than(const fs::path& folder, std::size_t most_bytes) {
-  constexpr std::uintmax_t block = 4096;
-  std::uintmax_t bytes = 0;
-  std::error_code gone;
-  fs::recursive_directory_iterator entry(folder, fs::directory_options::skip_permission_denied,
-                                         gone);
-  for (; !gone && bytes <= most_bytes && entry != end(entry); entry.increment(gone)) {
-    std::error_code no_size;
-    const std::uintmax_t size = entry->is_symlink(no_size) ? 0 : entry->file_size(no_size);
-    bytes += no_size ? block : std::max(size, block);
-  }
-  return bytes > most_bytes;
-}
 
 class QuotaMeter {
  public:
@@ -60,7 +45,7 @@ class QuotaMeter {
       return stopped(Status::crashed, Rule::memory_limit, "taking",
                      in_mib(quota_.resident_bytes) + " of memory");
     }
-    if (holds_more_than(folder_, quota_.disk_bytes)) {
+    if (disk_use(folder_, quota_.disk_bytes) > quota_.disk_bytes) {
       return stopped(Status::crashed, Rule::disk_limit, "writing",
                      in_mib(quota_.disk_bytes) + " of files");
     }
@@ -91,6 +76,8 @@ QuotaOutcome run_within(const Quota& quota, const Command& command) {
   QuotaMeter meter(quota, child.pid(), command.folder);
   QuotaOutcome outcome;
   while (!child.has_ended() && !outcome.overrun && !interrupted()) {
+    outcome.missed_deadline = Deadline::clock::now() >= quota.deadline;
+    if (outcome.missed_deadline) break;
     outcome.output += child.read(QuotaMeter::interval);
     outcome.overrun = meter.check(outcome.output.size());
   }

@@ -93,6 +93,8 @@ Sandbox::Sandbox(const Recipe& recipe, SandboxUse use, const Paths& readable, co
     if (mount == inherited_mount(mounts, path)) continue;
     if (mount == Mount::readable) {
       append(arguments_, {"--ro-bind", path, path});
+    } else if (fs::is_regular_file(path)) {
+      append(arguments_, {"--ro-bind", "/dev/null", path});
     } else {
       append(arguments_, {"--tmpfs", path});
       read_only_mounts_.push_back(path);

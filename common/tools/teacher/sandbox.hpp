@@ -19,7 +19,7 @@ class Sandbox {
  public:
   Sandbox() = default;
 
-  /// A `hidden` folder stays so even inside a `readable` one, but for the readable paths in it.
+  /// A `hidden` path stays hidden inside a `readable` one, except for the readable paths in it.
   Sandbox(const Recipe& recipe, SandboxUse use, const Paths& readable, const Paths& hidden);
 
   bool is_on() const { return !arguments_.empty(); }

@@ -53,6 +53,7 @@ void work_on(const WorkerJob& job, const Recipe& recipe, const std::string& exer
   const Answer answer{.exercise = exercise,
                       .origin = Answer::Origin::submission,
                       .file = own.source_dir / exercise.student_file(),
+                      .own_headers = job.own_headers(),
                       .source = read_file(job.answer())};
   grading.backend = Backend::sim;
   grading.one_test_at_a_time = true;

@@ -7,11 +7,12 @@
 namespace hostside::cli {
 
 struct WorkerJob {
-  fs::path folder;  ///< holds the two files below, and all that the worker writes
+  fs::path folder;  ///< holds the three entries below, and all that the worker writes
   fs::path course;  ///< made by write_student_view
   bool sandboxed = false;
 
   fs::path answer() const { return folder / "answer"; }
+  fs::path own_headers() const { return folder / "headers"; }
   fs::path reference() const { return folder / "reference.so"; }
 };
 

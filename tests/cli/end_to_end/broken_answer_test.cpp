@@ -97,6 +97,28 @@ TEST_CASE_METHOD(FixtureCourse, "nvcc takes such a file too, and a macro still r
   CHECK(run({"grade", "fill"}).status == 0);
 }
 
+TEST_CASE_METHOD(FixtureCourse, "a character that cannot be seen is named as the cause") {
+  for (const auto& [statement, cause] : std::map<std::string, std::string>{
+           {"int\u00A0unused = 0;", "a no-break space (U+00A0)"},
+           {"\xA0 count += 0;", "a no-break space (U+00A0)"},
+           {"count\u200B += 0;", "an invisible character (U+200B)"},
+           {"count = count \u2013 0;", "a dash that is not a minus sign (U+2013)"},
+           {"getenv(\u201CHOME\u201D);", "a curly quotation mark (U+201C)"},
+           {"count += 0\uFF1B", "a symbol that only looks like C++ (U+FF1B)"},
+           {"\u0441ount += 0;", "a Cyrillic letter that looks like a Latin one (U+0441)"}}) {
+    answer_with(statement);
+    CHECK_THAT(run({"grade", "add_up"}).out,
+               ContainsSubstring("add_up.cpp:3  this line has " + cause) &&
+                   ContainsSubstring("the compiler said: "));
+  }
+  answer_with("int \u0441\u0443\u043C\u043C\u0430 = nothing(\"\u00A0\");  // \u00A0");
+  CHECK_THAT(run({"grade", "add_up", "--json"}).cause()["message"],
+             Catch::Matchers::StartsWith("'nothing' was not declared"));
+
+  edit("lessons/92_device/fill.cu", "  const int i", "\u00A0 const int i");
+  CHECK_THAT(run({"grade", "fill"}).out, ContainsSubstring("fill.cu:2  this line has a no-break"));
+}
+
 TEST_CASE_METHOD(FixtureCourse, "UTF-16 and a deleted file are named as the cause") {
   write(add_up, std::string("\xFF\xFEi\0n\0t\0", 8));
   CHECK_THAT(run({"grade", "add_up"}).out, ContainsSubstring("saved as UTF-16"));

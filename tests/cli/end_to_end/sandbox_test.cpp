@@ -51,7 +51,7 @@ TEST_CASE_METHOD(FixtureCourse, "the sandbox keeps from an answer what it reache
   environment["HOME"] = path("tools/home");
   environment["TEACHERS_SETTING"] = "private";
   write("tools/home/notes", "private");
-  write("tools/class/student_02/negate.cpp", read("solutions/91_host/negate.cpp"));
+  write("tools/class/student_02/negate.cpp", "int negate(int value) { return -value; }\n");
   write("tools/class/student_01/negate.cpp",
         replace_all(replace_all(read("programs/curious_answer.cpp.in"), "@COURSE@",
                                 path("build").parent_path().string()),

@@ -84,6 +84,9 @@ TEST_CASE_METHOD(TeachersCourse, "the Gradescope bundle grades a flat upload int
   const std::string starter = read(add_up);
   answer_with(awkward_statement, "stdio.h");
   write("marks.csv", "private");
+  const fs::path tests = "tests/lessons/91_host/add_up";
+  write(tests / "answers/other.cpp", "a right answer");
+  write("lessons/91_host/1-page.md", "a page");
   CHECK_THAT(run({"bundle", "gradescope", "host"}).out,
              ContainsSubstring("build/autograder.zip: 2 exercises, 6 points"));
 
@@ -94,6 +97,10 @@ TEST_CASE_METHOD(TeachersCourse, "the Gradescope bundle grades a flat upload int
   CHECK(read(fs::path("mock/source/hostside") / add_up) == starter);
   CHECK_FALSE(fs::exists(path("mock/source/hostside/marks.csv")));
   CHECK_FALSE(fs::exists(path("mock/source/hostside/build")));
+  CHECK_FALSE(fs::exists(path("mock/source/hostside" / tests / "answers")));
+  CHECK_FALSE(fs::exists(path("mock/source/hostside" / tests / "answers.toml")));
+  CHECK(read("mock/source/hostside/lessons/91_host/1-page.md") == "a page");
+  CHECK_THAT(read("mock/run_autograder"), ContainsSubstring("--time-limit '540'"));
 
   write("mock/submission/add_up.cpp", read(add_up));
   write("mock/submission/negate.cpp", read("solutions/91_host/negate.cpp"));

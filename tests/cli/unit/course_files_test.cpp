@@ -66,6 +66,11 @@ TEST_CASE("a malformed lesson.toml is refused at its line") {
 
   fs::copy(project.path() / "lessons/01_a", project.path() / "lessons/01_a (copy)");
   CHECK(load("points = 2").size() == 1);
+
+  for (const char* emptied : {"", "\n# nothing\n", "title = 'C'\n"}) {
+    write_file(project.path() / "lessons/02_c/lesson.toml", emptied);
+    CHECK_THROWS_WITH(load("points = 2"), ContainsSubstring("02_c/lesson.toml is empty, or lists"));
+  }
 }
 
 TEST_CASE("a malformed answers.toml is refused") {

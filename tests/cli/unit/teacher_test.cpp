@@ -1,81 +1,24 @@
-#include <sys/stat.h>
-
 #include <catch2/catch_test_macros.hpp>
 #include <catch2/generators/catch_generators.hpp>
 
-#include "common/cli/compile/submission.hpp"
 #include "common/course/selection.hpp"
 #include "common/support/error.hpp"
 #include "common/support/process_tree.hpp"
 #include "common/tools/teacher/csv.hpp"
 #include "common/tools/teacher/quota.hpp"
+#include "common/tools/teacher/time_sharing.hpp"
 #include "common/tools/teacher/worker_mark.hpp"
 
 namespace hostside::cli {
 namespace {
 
-struct HandIn {
-  ScratchFolder scratch{fs::temp_directory_path()};
-  fs::path folder = scratch.path() / "hand in";
+struct OneExercise {
   Exercise exercise{.lesson = "01_a", .file = "ring.cpp", .points = 2};
-
-  /// Each file holds its own name.
-  void add(const Strings& files) const {
-    for (const std::string& file : files) write_file(folder / file, file);
-  }
-  Answer answer() const { return Submission(folder).answer_to(exercise); }
 };
 
 }  // namespace
 
-TEST_CASE_METHOD(HandIn, "of several files in a submission, the best placed is the answer") {
-  const Strings best_first = {"lessons/01_a/ring.cpp",
-                              "top/lessons/01_a/ring.cpp",
-                              "01_a/ring.cpp",
-                              "top/01_A/ring.cpp",
-                              "ring.cpp",
-                              "Ring.CPP",
-                              "top/ring.cpp"};
-  add(best_first);
-  add({"solutions/01_a/ring.cpp", "top/Solutions/01_a/ring.cpp", "build/verify/01_a/ring.cpp",
-       ".course/01_a/ring.cpp", "__MACOSX/ring.cpp", "common/ring.cpp", "lessons/02_b/ring.cpp"});
-  for (const std::string& file : best_first) {
-    CHECK(answer().source == file);
-    fs::remove(folder / file);
-  }
-  CHECK(answer().problem == Answer::Problem::missing);
-
-  add({"first try/ring.cpp", "second try/ring.cpp"});
-  CHECK(answer().problem == Answer::Problem::ambiguous);
-}
-
-TEST_CASE_METHOD(HandIn, "only an ordinary, small file inside a submission is read") {
-  const fs::path outside = scratch.path() / "outside";
-  const fs::path file = folder / "ring.cpp";
-  write_file(outside / "01_a/ring.cpp", "someone else's");
-  fs::create_directories(folder);
-  fs::create_directory_symlink(outside, folder / "lessons");
-  fs::create_directory_symlink(folder, folder / "loop");
-  CHECK(answer().problem == Answer::Problem::missing);
-
-  const auto refused_as = [&](Answer::Problem problem) {
-    CHECK(answer().problem == problem);
-    CHECK(answer().source.empty());
-    fs::remove(file);
-  };
-  fs::create_symlink(outside / "01_a/ring.cpp", file);
-  refused_as(Answer::Problem::link);
-  REQUIRE(mkfifo(file.c_str(), 0600) == 0);
-  refused_as(Answer::Problem::unreadable);
-  fs::create_directory(file);
-  refused_as(Answer::Problem::unreadable);
-  write_file(file, std::string(largest_submitted_file, ' '));
-  CHECK(answer().problem == Answer::Problem::none);
-  fs::resize_file(file, largest_submitted_file + 1);
-  refused_as(Answer::Problem::too_large);
-}
-
-TEST_CASE_METHOD(HandIn, "a name stays one cell of text in the CSV") {
+TEST_CASE_METHOD(OneExercise, "a name stays one cell of text in the CSV") {
   const auto [name, cell] = GENERATE(table<std::string, std::string>({
       {"a, \"b\"", R"("a, ""b""")"},
       {"=1+1", R"("'=1+1")"},
@@ -95,7 +38,7 @@ TEST_CASE_METHOD(HandIn, "a name stays one cell of text in the CSV") {
   CHECK(lines[1] == cell + ",0,2,0,failed,\"01_a/ring: said \"\"a\"\",\uFFFD\uFFFD\"\r");
 }
 
-TEST_CASE_METHOD(HandIn, "a worker's mark is taken only if it is possible") {
+TEST_CASE_METHOD(OneExercise, "a worker's mark is taken only if it is possible") {
   Mark mark = zero_mark(exercise, Status::failed, Rule::crash, "message");
   for (const int points : {-1, 0, 2, 3}) {
     mark.score.points = points;
@@ -115,6 +58,17 @@ TEST_CASE("an assignment may list lessons and exercises") {
   CHECK(chosen[0].id() == "01_a/x");
   CHECK(chosen[1].id() == "02_b/z");
   CHECK_THROWS_AS(select_several(all, "1,,z"), SetupError);
+}
+
+TEST_CASE("each job gets a share of the time, and one that was stopped gets the rest") {
+  using std::chrono::hours;
+  const Deadline start = Deadline::clock::now();
+  std::vector<std::pair<std::size_t, long>> calls;  // the job, and its deadline in hours
+  share_time(4, 1, start + hours(12), [&](std::size_t i, Deadline deadline) {
+    calls.emplace_back(i, std::chrono::round<hours>(deadline - start).count());
+    return i != 1;
+  });
+  CHECK(calls == decltype(calls){{0, 3}, {1, 4}, {2, 6}, {3, 12}, {1, 12}});
 }
 
 TEST_CASE("a quota counts what a program's children take") {

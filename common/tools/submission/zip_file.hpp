@@ -1,0 +1,27 @@
+#pragma once
+
+#include <string>
+
+#include "common/course/recipe.hpp"
+
+namespace hostside::cli {
+
+bool has_zip_name(const fs::path& file);
+
+/// A ZIP file from someone else, unpacked into a folder that is removed with this object.
+class UnpackedZip {
+ public:
+  UnpackedZip(const Recipe& recipe, const fs::path& zip, std::uintmax_t most_bytes);
+
+  /// Why nothing was unpacked, such as "it holds a link". Empty after a success.
+  const std::string& problem() const { return problem_; }
+  fs::path folder() const { return scratch_.path() / "files"; }
+
+ private:
+  std::string unpack(const Recipe& recipe, std::uintmax_t most_bytes) const;
+
+  ScratchFolder scratch_;
+  std::string problem_;
+};
+
+}  // namespace hostside::cli
