@@ -62,7 +62,7 @@ class SubmissionReader {
     if (top == "solutions") return has_starter_branches(file.text());
     std::error_code ignored;
     return top == "common" || top == "tests" ||
-           (fs::exists(recipe_.source_dir / file.in_clone, ignored) &&
+           (fs::is_regular_file(recipe_.source_dir / file.in_clone, ignored) &&
             std::ranges::count(course_, file.in_clone, &Exercise::student_file) == 0);
   }
 
