@@ -4,6 +4,7 @@
 
 #include "common/grading/backend.hpp"
 #include "common/grading/evidence.hpp"
+#include "common/grading/expect.hpp"
 #include "common/grading/modules.hpp"
 
 namespace hostside::grading {
@@ -48,6 +49,7 @@ InjectedFailure::InjectedFailure(std::vector<std::string> names, int nth, CUresu
           nth, result) {}
 
 InjectedFailure::InjectedFailure(CallFilter counts, int nth, CUresult result) {
+  begin_attempt();
   simulator().set_call_hook([this, counts = std::move(counts), nth, result](const sim::Call& call) {
     if (!counts(call) || (++seen_ != nth && nth != every_time)) return CUDA_SUCCESS;
     const std::scoped_lock lock(mutex_);
@@ -65,7 +67,7 @@ sim::Call InjectedFailure::call() const {
 }
 
 bool may_be_made_to_fail(const sim::Call& call, const std::vector<std::string>& spared) {
-  return call.name == call.made_by && is_from_answer(call.stack) &&
+  return call.name == call.made_by && is_from_answer(call.stack) && !is_from_nvrtc(call.stack) &&
          !is_answer_call(call, clean_up_calls) && !is_answer_call(call, spared);
 }
 
