@@ -38,7 +38,8 @@ struct SaveTimes {
   double ratio() const { return verdict / compile; }
 };
 
-/// A right answer is the slow case, since all of its tests run to their end.
+/// A right answer is the slow case, since all of its tests run to their end. --from also starts
+/// course_tools, so a real save is a little faster than this.
 SaveTimes time_a_save(const Recipe& recipe, const Exercise& exercise) {
   const ScratchFolder folder(recipe.scratch_dir());
   const auto never_seen_before = std::chrono::system_clock::now().time_since_epoch().count();

@@ -33,7 +33,7 @@ void copy_course(const Recipe& recipe, const fs::path& copy) {
   }
   for (const Exercise& exercise : load_exercises(recipe.source_dir)) {
     write_file(copy / exercise.student_file(), load_versions(recipe.source_dir, exercise).starter);
-    // Grading does not read these, and an answer could.
+    // Grading does not need these right answers, and a student's code could read them.
     for (const char* known : {"answers.toml", "answers"})
       fs::remove_all(copy / exercise.test_folder() / known);
   }

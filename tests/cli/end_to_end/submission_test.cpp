@@ -131,7 +131,8 @@ TEST_CASE_METHOD(OneSubmission, "a student's ZIP file is opened within the limit
   const std::string bytes = read("one/hw1.zip");
   const auto hand_in = [&](const std::string& archive) {
     write("in/hw1.zip", archive);
-    return answer().source == right ? "graded" + remarks() : remarks();
+    const Submission found = submission();
+    return (found.answers[0].answer.source == right ? "graded" : "") + join(found.remarks, "\n");
   };
   CHECK(hand_in(bytes) == "graded");
   CHECK(hand_in(replace_all(bytes, "QQ/", "\xD1\xA7/")) == "graded");  // GBK, as Windows writes it
