@@ -107,7 +107,7 @@ int gradebook_command(const Recipe& recipe, Arguments& arguments) {
     auto& [name, marks] = rows[i / each];
     const Submission& submission = read.submissions[i / each];
     for (const std::string& remark : remarks_for_teacher(submission, marks)) {
-      read.remarks.push_back(legible_name(name) + ": " + remark);
+      read.remarks.push_back(fmt::format("{}: {}", legible_name(name), remark));
     }
     add_remarks_for_student(submission, marks);
     reports_in(options, name).write(marks);

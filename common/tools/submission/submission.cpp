@@ -143,11 +143,19 @@ class SubmissionReader {
     });
   }
 
+  bool is_renamed_starter(const SubmittedFile& file) const {
+    return std::ranges::any_of(course_, [&](const Exercise& exercise) {
+      return name_resembles(file.name(), exercise.file) &&
+             is_untouched(file, load_versions(recipe_.source_dir, exercise).starter);
+    });
+  }
+
   /// While an answer is lacking, it may be in any file: main.cpp, hw1.rar or a PDF.
   void list_unused_files(const Exercises& assignment) {
     FileList unused;
     for (const SubmittedFile* file : students_files_) {
       if (used_.contains(file) || (!used_.empty() && has_name_from_course(*file))) continue;
+      if (is_renamed_starter(*file)) continue;
       const auto resembles = [&](const Exercise& exercise) {
         return name_resembles(file->name(), exercise.file);
       };

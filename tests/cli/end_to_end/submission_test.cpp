@@ -94,6 +94,7 @@ TEST_CASE_METHOD(OneSubmission, "in a clone, an edited copy wins over the starte
   write("in/clone/Solutions/add_up (1).cpp", right);
   write("in/backup/of/it/add_up.cpp", right);
   write("in/add_up.cpp", "");
+  write("in/clone/lessons/91_host/add_up.new.cpp", starter);
   CHECK(answer().source == right);
   CHECK(remarks().empty());
 }
