@@ -6,7 +6,6 @@
 #include <chrono>
 #include <numeric>
 
-#include "common/cli/compile/submission.hpp"
 #include "common/cli/judge/grader.hpp"
 #include "common/course/selection.hpp"
 #include "common/course/starter.hpp"
@@ -39,14 +38,16 @@ struct SaveTimes {
   double ratio() const { return verdict / compile; }
 };
 
-/// A right answer is the slow case, since all of its tests run to their end.
+/// A right answer is the slow case, since all of its tests run to their end. --from also starts
+/// course_tools, so a real save is a little faster than this.
 SaveTimes time_a_save(const Recipe& recipe, const Exercise& exercise) {
   const ScratchFolder folder(recipe.scratch_dir());
   const auto never_seen_before = std::chrono::system_clock::now().time_since_epoch().count();
   write_file(folder.path() / exercise.student_file(),
              fmt::format("{}// {}\n", load_versions(recipe.source_dir, exercise).solution,
                          never_seen_before));
-  const Answer answer = Submission(folder.path()).answer_to(exercise);
+  const Answer answer =
+      read_answer(exercise, Answer::Origin::submission, folder.path() / exercise.student_file());
   return {
       .compile = compile_uncached(compile_job_of(recipe, answer, Warnings::allowed), folder.path())
                      .seconds,
