@@ -88,7 +88,7 @@ build_program() {
   case $command_name in '' | grade) target=first_verdict ;; *) target=course ;; esac
   # Made first, so that a file that is saved during the build is newer.
   : >"$build/.building"
-  if with_progress "building the course's tools" "up to a minute" "$build/build.log" \
+  if with_progress "building the course's tools" "about a minute, or longer on a busy machine" "$build/build.log" \
     "$cached_cmake" --build "$build" --target $target --parallel "$(build_jobs)"; then
     mv "$build/.building" "$build/.built"
     return
@@ -97,7 +97,7 @@ build_program() {
   # A newer course may be the cure, and the last program that did build can fetch it.
   if [ "$command_name" = update ] && [ -x "$build/bin/course" ]; then return; fi
   fail "the course's own tools did not build; the message is above." "$doctor_advice" \
-    "To start afresh, delete $build. Your answers are not in it."
+    "To start again, delete $build. Your answers are not in it."
 }
 
 # With more jobs than cores, the longest one would get less than a core, and end last.

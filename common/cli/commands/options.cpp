@@ -1,6 +1,5 @@
 #include "common/cli/commands/options.hpp"
 
-#include "common/cli/compile/submission.hpp"
 #include "common/cli/judge/standing.hpp"
 #include "common/course/selection.hpp"
 #include "common/support/error.hpp"
@@ -24,13 +23,14 @@ void add_skip_tag(Arguments& arguments, Strings& tags) {
 }
 
 void add_grading_options(Arguments& arguments, GradeOptions& options) {
-  add_backend(arguments, options.backend, "auto is the simulator, then any GPU to confirm a pass");
+  add_backend(arguments, options.backend,
+              "auto uses the simulator, then confirms a pass on your GPU");
   add_seed(arguments, options.seed);
 }
 
 void AnswerSource::add_options(Arguments& arguments) {
   const auto require_only_one = [this] {
-    if (solutions && !from.empty()) throw SetupError("--from excludes --solutions.");
+    if (solutions && !from.empty()) throw SetupError("--from cannot be used with --solutions.");
   };
   arguments.add_option("--solutions", "", "Take the reference solutions", [=, this](const auto&) {
     solutions = true;
@@ -43,9 +43,8 @@ void AnswerSource::add_options(Arguments& arguments) {
                        });
 }
 
-Answer AnswerSource::answer_to(const Recipe& recipe, const Exercise& exercise) const {
-  if (solutions) return solution_answer(recipe, exercise);
-  return from.empty() ? student_answer(recipe, exercise) : Submission(from).answer_to(exercise);
+Answer AnswerSource::answer_in_course(const Recipe& recipe, const Exercise& exercise) const {
+  return solutions ? solution_answer(recipe, exercise) : student_answer(recipe, exercise);
 }
 
 void Confinement::add_options(Arguments& arguments) {
@@ -54,7 +53,7 @@ void Confinement::add_options(Arguments& arguments) {
                          if (name == "required") sandbox = SandboxUse::required;
                          if (name == "off") sandbox = SandboxUse::off;
                        });
-  arguments.add_number("--jobs", jobs, 1, "Answers at once (default: one a core)");
+  arguments.add_number("--jobs", jobs, 1, "Answers to grade at once (default: one for each core)");
 }
 
 Exercise exercise_in_hand(const Recipe& recipe, const Progress& progress, const std::string& what) {
