@@ -83,12 +83,19 @@ bool throws_cuda_error(const Action& action) {
 
 /// Rule `error-swallowed`. `cause` completes "did not throw hostside::CudaError ...".
 template <typename Action>
-void expect_cuda_error(const Action& action, const std::string& cause, const Where& at) {
-  expect(throws_cuda_error(action), {.rule = "error-swallowed",
+void expect_cuda_error(const Action& action, const std::string& cause, const Where& at,
+                       const char* rule = "error-swallowed") {
+  expect(throws_cuda_error(action), {.rule = rule,
                                      .message = "did not throw hostside::CudaError " + cause,
                                      .why = "If you do not report a failure, the caller continues. "
                                             "It then gets an error later, far from the cause.",
                                      .at = at});
+}
+
+/// The same, for exercises whose rule is `error-ignored`. Stored progress holds these names.
+template <typename Action>
+void expect_error(const Action& action, const std::string& cause, const Where& at) {
+  expect_cuda_error(action, cause, at, "error-ignored");
 }
 
 }  // namespace hostside::grading

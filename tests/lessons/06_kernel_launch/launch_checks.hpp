@@ -24,7 +24,7 @@ template <typename Action>
 void expect_refused_launch_reported(Action action, const Where& at) {
   const InjectedFailure failure({"cuLaunchKernel", "cuLaunchKernelEx"}, InjectedFailure::every_time,
                                 CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES);
-  expect_cuda_error(action, "when the launch was refused", at);
+  expect_error(action, "when the launch was refused", at);
 }
 
 /// The answer's latest launch. Needs the simulator.

@@ -151,8 +151,8 @@ GRADE(constant_memory, "reports a failed copy", "constant-memory", "[sim]") {
   const DeviceArray<float> values(random_values(10, 0.5f, 1.0f));
   const InjectedFailure failure({"cuMemcpy", "cuMemcpyAsync", "cuMemcpyHtoD", "cuMemcpyHtoDAsync"},
                                 InjectedFailure::every_time, CUDA_ERROR_UNKNOWN);
-  expect_cuda_error([&] { answer().evaluate(random_values(3, 1.0f, 2.0f), values.data(), 10); },
-                    "when the copy failed", "evaluate");
+  expect_error([&] { answer().evaluate(random_values(3, 1.0f, 2.0f), values.data(), 10); },
+               "when the copy failed", "evaluate");
 }
 
 GRADE(constant_memory, "reports a refused launch", "constant-memory", "[sim]") {

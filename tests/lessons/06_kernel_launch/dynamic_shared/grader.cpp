@@ -86,10 +86,9 @@ GRADE(dynamic_shared, "throws for a row that cannot fit", "more-than-48-kib") {
     const int width = widest_row() + extra;
     const DeviceArray<int> table(random_values(width, 0, 999));
     const DeviceArray<int> order(random_values(width, 0, width - 1));
-    expect_cuda_error(
-        [&] { answer().reorder(table.data(), order.data(), width, 1); },
-        fmt::format("when a row needed {} bytes of shared memory", width * sizeof(int)),
-        "reorder_rows");
+    expect_error([&] { answer().reorder(table.data(), order.data(), width, 1); },
+                 fmt::format("when a row needed {} bytes of shared memory", width * sizeof(int)),
+                 "reorder_rows");
   }
 }
 

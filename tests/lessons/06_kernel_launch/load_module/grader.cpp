@@ -129,15 +129,15 @@ GRADE(load_module, "loads into the current context", "modules") {
 
 GRADE(load_module, "throws for text that is not valid PTX", "modules") {
   use_primary_context();
-  expect_cuda_error([] { answer().load(ptx_storing(1) + "not PTX"); },
-                    "when the text was not valid PTX", "Module");
+  expect_error([] { answer().load(ptx_storing(1) + "not PTX"); }, "when the text was not valid PTX",
+               "Module");
 }
 
 GRADE(load_module, "throws for a missing kernel", "modules") {
   use_primary_context();
   void* const module = answer().load(ptx_storing(1));
-  expect_cuda_error([&] { answer().function(module, "third"); }, "when there was no such kernel",
-                    "Module");
+  expect_error([&] { answer().function(module, "third"); }, "when there was no such kernel",
+               "Module");
   expect_values(run_both(answer(), module), {1, 2}, wrong_kernel());
 }
 

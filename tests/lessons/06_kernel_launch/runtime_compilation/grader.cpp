@@ -68,9 +68,9 @@ void compare(const Calls& answer, const Calls& reference, const std::string& nam
   expect_no_leaks();
 }
 
-/// As expect_cuda_error(), for a failure that is known only after the call.
+/// As expect_error(), for a failure that is known only after the call.
 Mistake error_swallowed(const std::string& failure, const Where& at) {
-  return {.rule = "error-swallowed",
+  return {.rule = "error-ignored",
           .message = "did not throw hostside::CudaError when " + failure,
           .why =
               "The caller cannot see CUDA's status. If you do not throw, the caller assumes that "
@@ -160,8 +160,8 @@ GRADE(runtime_compilation, "throws when the module cannot be loaded", "compiling
   const InjectedFailure failure({"cuModuleLoadData", "cuModuleLoadDataEx", "cuModuleLoadFatBinary"},
                                 InjectedFailure::every_time, CUDA_ERROR_OUT_OF_MEMORY);
   CUmodule module = nullptr;
-  expect_cuda_error([&] { answer().compile(source, "count_up", module); }, "when the load failed",
-                    "compile_kernel");
+  expect_error([&] { answer().compile(source, "count_up", module); }, "when the load failed",
+               "compile_kernel");
 }
 
 GRADE(runtime_compilation, "throws when the kernel cannot be loaded", "modules", "[sim]") {

@@ -72,8 +72,8 @@ GRADE(concurrent_launches, "launches the kernel with the given sizes and argumen
   const Launch next;
   Request too_wide = next.request;
   too_wide.threads = 2048;
-  expect_cuda_error([&] { answer().launch(launcher, too_wide, new_stream()); },
-                    "when a block of 2048 threads was refused", "launch");
+  expect_error([&] { answer().launch(launcher, too_wide, new_stream()); },
+               "when a block of 2048 threads was refused", "launch");
   expect_no_error(error_of([&] { answer().launch(launcher, next.request, new_stream()); }),
                   "launch");
 }

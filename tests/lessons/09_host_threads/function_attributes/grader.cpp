@@ -133,7 +133,7 @@ GRADE(function_attributes, "reverses every row that fits", "what-threads-do-shar
   // Less than 48 KiB by itself, but more together with the fixed arrays.
   expect_row_fits(subject, 12'200);
   const Row too_long(subject.longest() + 1);
-  expect_cuda_error(subject.reversing(too_long), "for a row that does not fit", "reverse");
+  expect_error(subject.reversing(too_long), "for a row that does not fit", "reverse");
   expect_row_fits(subject, subject.longest());
   expect_row_fits(subject, random_between(300, 900));
 }
