@@ -8,6 +8,7 @@
 #include "common/tools/profile/profile_json.hpp"
 #include "common/tools/profile/profile_text.hpp"
 #include "common/tools/run/device_memory.hpp"
+#include "common/tools/submission/submission.hpp"
 #include "common/tools/timeline/exercise_page.hpp"
 #include "common/tools/timeline/page.hpp"
 #include "common/tools/timeline/time_view.hpp"
@@ -73,7 +74,8 @@ Profile profile_of_tests(TracedAnswer& answer, const std::string& whose, std::si
 
 int profile_exercise(const Recipe& recipe, const Answer& answer, const RunRequest& request,
                      ProfileOutput& output) {
-  TracedExercise traced(recipe, answer, request.seed);
+  TracedExercise traced(recipe, request.timeline.empty() ? answer : with_traced_entries(answer),
+                        request.seed);
   const Result& result = traced.yours.result();
   if (!traced.yours.has_run()) {
     print(full_verdict(result, recipe, Style::of_stdout()));
@@ -124,7 +126,7 @@ int profile_command(const Recipe& recipe, Arguments& arguments) {
     return profile_program(recipe, request, output);
   }
   const Exercise exercise = exercise_in_hand(recipe, Progress(recipe.state_dir()), join(words, ""));
-  return profile_exercise(recipe, source.answer_to(recipe, exercise), request, output);
+  return profile_exercise(recipe, answer_from(recipe, source, exercise), request, output);
 }
 
 }  // namespace hostside::cli
