@@ -58,7 +58,8 @@ void Confinement::add_options(Arguments& arguments) {
 
 Exercise exercise_in_hand(const Recipe& recipe, const Progress& progress, const std::string& what) {
   const Exercises exercises = select_exercises(load_exercises(recipe.source_dir), what);
-  for (const Exercise& exercise : exercises) {
+  for (const std::size_t i : working_order(progress, exercises)) {
+    const Exercise& exercise = exercises[i];
     const Standing standing = standing_of(progress, student_answer(recipe, exercise));
     if (exercises.size() == 1 || standing.score.status != Status::passed) return exercise;
   }

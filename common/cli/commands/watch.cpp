@@ -44,7 +44,7 @@ int grade_until_failure(const Recipe& recipe, const Exercises& exercises,
                         const GradeOptions& options) {
   const Style style = Style::of_stdout();
   Progress progress(recipe.state_dir());
-  for (std::size_t i = 0; i < exercises.size(); ++i) {
+  for (const std::size_t i : working_order(progress, exercises)) {
     const Answer answer = student_answer(recipe, exercises[i]);
     if (standing_of(progress, answer).score.status == Status::passed) continue;
 

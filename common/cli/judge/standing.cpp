@@ -21,6 +21,26 @@ Standing standing_of(const Progress& progress, const Answer& answer) {
   return {score};
 }
 
+bool is_left_behind(const Progress& progress, const Exercises& exercises, std::size_t index) {
+  const bool was_graded = progress.find(exercises[index].id()) != nullptr;
+  if (was_graded && exercises[index].kind == Exercise::Kind::drill) return false;
+  for (std::size_t later = index + 1; later < exercises.size(); ++later) {
+    const Progress::Entry* entry = progress.find(exercises[later].id());
+    if (entry != nullptr && entry->score.status == Status::passed) return true;
+  }
+  return false;
+}
+
+std::vector<std::size_t> working_order(const Progress& progress, const Exercises& exercises) {
+  std::vector<std::size_t> order;
+  for (const bool last : {false, true}) {
+    for (std::size_t i = 0; i < exercises.size(); ++i) {
+      if (is_left_behind(progress, exercises, i) == last) order.push_back(i);
+    }
+  }
+  return order;
+}
+
 void record_result(Progress& progress, const Result& result, Backend asked_for) {
   if (result.answer.origin != Answer::Origin::student || asked_for == Backend::gpu ||
       result.left_out > 0 || result.is_course_fault()) {

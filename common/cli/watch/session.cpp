@@ -60,22 +60,10 @@ void WatchSession::open_unfinished_from(std::size_t first) {
 }
 
 void WatchSession::resume_from(std::size_t first) {
-  while (first < state_.exercises.size() && (state_.has_passed(first) || is_left_behind(first)))
+  while (first < state_.exercises.size() &&
+         (state_.has_passed(first) || is_left_behind(progress_, state_.exercises, first)))
     ++first;
   open_unfinished_from(first);
-}
-
-/// Whether the student has gone past it: a hunt or a project that they skipped, or an exercise that
-/// an update added. Those come at the end.
-bool WatchSession::is_left_behind(std::size_t index) const {
-  const Exercises& exercises = state_.exercises;
-  const bool was_graded = progress_.find(exercises[index].id()) != nullptr;
-  if (was_graded && exercises[index].kind == Exercise::Kind::drill) return false;
-  for (std::size_t later = index + 1; later < exercises.size(); ++later) {
-    const Progress::Entry* entry = progress_.find(exercises[later].id());
-    if (entry != nullptr && entry->score.status == Status::passed) return true;
-  }
-  return false;
 }
 
 void WatchSession::grade_current() {

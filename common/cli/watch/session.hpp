@@ -31,7 +31,6 @@ class WatchSession {
   void open(std::size_t index);
   void open_unfinished_from(std::size_t first);
   void resume_from(std::size_t first);
-  bool is_left_behind(std::size_t index) const;
   void grade_current();
   void take_saves(const std::vector<std::size_t>& saved);
   void take_result(const Result& result);

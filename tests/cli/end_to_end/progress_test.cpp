@@ -19,6 +19,23 @@ TEST_CASE_METHOD(FixtureCourse, "alone, it grades up to the first failure and sa
   CHECK_THAT(last.out, ContainsSubstring("passed all 2 exercises"));
 }
 
+TEST_CASE_METHOD(FixtureCourse, "an exercise that the student has gone past comes at the end") {
+  // As after an update that added add_up, before the student's finished exercise.
+  solve(negate);
+  REQUIRE(run({"grade", "negate"}).status == 0);
+  CHECK_THAT(run({}).out, ContainsSubstring("Edit:   lessons/92_device/fill.cu"));
+  CHECK_THAT(run({"hint"}).out, ContainsSubstring("Fill an array"));
+
+  // A drill that they have tried comes first. A hunt does not.
+  REQUIRE(run({"grade", "add_up"}).status == 1);
+  CHECK_THAT(run({}).out, ContainsSubstring("Edit:   lessons/91_host/add_up.cpp"));
+  edit("lessons/91_host/lesson.toml", "points = 5", "points = 5\nkind = \"hunt\"");
+  CHECK_THAT(run({}).out, ContainsSubstring("Edit:   lessons/92_device/fill.cu"));
+
+  solve("lessons/92_device/fill.cu");
+  CHECK_THAT(run({}).out, ContainsSubstring("Exercise 1 of 3, a hunt"));
+}
+
 TEST_CASE_METHOD(FixtureCourse, "a pass goes stale when its file changes") {
   use_own_cache();
   solve(add_up);
@@ -28,7 +45,7 @@ TEST_CASE_METHOD(FixtureCourse, "a pass goes stale when its file changes") {
 
   edit(add_up, "+=", "-=");
   CHECK(run({"list", "--json"}).exercise()["status"] == "not_graded");
-  CHECK_THAT(run({"list"}).out, ContainsSubstring("changed     0/5  add_up"));
+  CHECK_THAT(run({"list"}).out, ContainsSubstring("changed     0/5   drill   add_up"));
   CHECK_FALSE(fs::exists(path("build/modules")));
   CHECK_THAT(run({}).out, ContainsSubstring("FAILED 91_host/add_up"));
 }
