@@ -18,6 +18,8 @@ hostside_add_project_test(build_settles LABEL setup COMMAND
 # Never built: these are compiled by tests or by hand, and clang-tidy needs a command for each.
 file(GLOB loose_sources CONFIGURE_DEPENDS
      cli/fixture/programs/*.cpp cli/fixture/programs/*.cu cli/fixture/solutions/*/*.c*
+     cli/project_fixture/solutions/*/*.c* cli/project_fixture/tests/lessons/*/*/answers/*.c*
+     lessons/*/*/answers/*.c*
      cli/stored/*/backups/*/*.cpp sim/fuzz/*.cpp sim/fuzz/*.cu profile/programs/*.cu
      ../common/tools/estimate/*.cu package/project/*.cpp package/project/*.cu)
 add_library(loose_sources OBJECT EXCLUDE_FROM_ALL

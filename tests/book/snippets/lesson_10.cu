@@ -53,4 +53,17 @@ TEST_CASE("10: an update gives an executable graph new values") {
   CHECK(read_int(value.data()) == 0x02020202);
 }
 
+TEST_CASE("10: the library's graph takes new work") {
+  const hostside::Stream stream;
+  hostside::DeviceBuffer<int> value(1);
+  const auto queue_frame = [&] { cudaMemsetAsync(value.data(), 1, sizeof(int), stream.get()); };
+  const auto queue_other_frame = [&] { cudaMemsetAsync(value.data(), 0, 4, stream.get()); };
+  hostside::ExecutableGraph frame(hostside::Graph::capture(stream.get(), queue_frame));
+  frame.launch(stream.get());
+  frame.assign(hostside::Graph::capture(stream.get(), queue_other_frame));
+  frame.launch(stream.get());
+  stream.synchronize();
+  CHECK(read_int(value.data()) == 0);
+}
+
 }  // namespace lesson_10_snippets
