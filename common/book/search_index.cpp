@@ -19,7 +19,8 @@ std::string without_folded_text(std::string_view html) {
     if (tag.name() == "details" && depth++ == 0) {
       kept.append(html.substr(copied, tag.position - copied)).append(emptied_fold);
     }
-    if (tag.name() == "/details" && depth > 0 && --depth == 0) copied = tag.end();
+    if (tag.name() != "/details" || depth == 0) continue;
+    if (--depth == 0) copied = tag.end();
   }
   return depth == 0 ? kept.append(html.substr(copied)) : kept;
 }

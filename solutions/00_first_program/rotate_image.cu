@@ -39,9 +39,9 @@ cudaError_t rotate_image(unsigned char* output, const unsigned char* input, int 
 #ifdef STARTER
   // TODO: launch enough threads for every pixel (about 3 lines).
 #else
-  const dim3 threads(16, 16);
-  const dim3 blocks((width + threads.x - 1) / threads.x, (height + threads.y - 1) / threads.y);
-  rotate_kernel<<<blocks, threads>>>(output, input, width, height);
+  const dim3 block(16, 16);
+  const dim3 grid((width + block.x - 1) / block.x, (height + block.y - 1) / block.y);
+  rotate_kernel<<<grid, block>>>(output, input, width, height);
 #endif
   return cudaGetLastError();
 }

@@ -94,9 +94,8 @@ struct Options {
 std::optional<int> parse_number(std::string_view text, unsigned least, unsigned most) {
   // The type is unsigned, so from_chars refuses a minus sign.
   unsigned number = 0;
-  const char* const end = text.data() + text.size();
-  const std::from_chars_result parsed = std::from_chars(text.data(), end, number);
-  if (parsed.ec != std::errc{} || parsed.ptr != end) return std::nullopt;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
+  if (error != std::errc{} || end != text.data() + text.size()) return std::nullopt;
   if (number < least || number > most) return std::nullopt;
   return static_cast<int>(number);
 }

@@ -280,10 +280,10 @@ void launch(CUfunction kernel, CUdeviceptr before, CUdeviceptr after, const Imag
   int channels = image.channels();
   int white = image.white;
   void* arguments[] = {&before, &after, &width, &height, &channels, &white};
-  constexpr unsigned threads = 256;
-  const unsigned blocks = (image.samples.size() + threads - 1) / threads;
+  constexpr unsigned block_size = 256;
+  const unsigned grid_size = (image.samples.size() + block_size - 1) / block_size;
   HOSTSIDE_CHECK(
-      cuLaunchKernel(kernel, blocks, 1, 1, threads, 1, 1, 0, nullptr, arguments, nullptr));
+      cuLaunchKernel(kernel, grid_size, 1, 1, block_size, 1, 1, 0, nullptr, arguments, nullptr));
 }
 
 void apply_all(const std::vector<hostside::Module>& modules, Image& image) {

@@ -16,7 +16,7 @@ namespace {
 constexpr std::uintmax_t largest_class = 4096 * mebibyte;
 
 std::optional<std::string> student_of(const fs::path& entry) {
-  const std::string name = entry.filename();
+  std::string name = entry.filename();
   const bool is_folder = fs::is_directory(fs::symlink_status(entry));
   // Canvas makes no folders, and a teacher's own may have numbers in their names.
   if (const auto exported = is_folder ? read_moodle_name(name) : read_exported_name(name)) {

@@ -68,9 +68,9 @@ __global__ void draw_circle(unsigned char* image, int width, int height) {
 TEST_CASE("00: a grid with two dimensions covers an image") {
   hostside::DeviceBuffer<unsigned char> buffer(640 * 480);
   unsigned char* const image = buffer.data();
-  const dim3 threads(32, 8);
-  const dim3 blocks(20, 60);
-  draw_circle<<<blocks, threads>>>(image, 640, 480);
+  const dim3 block(32, 8);
+  const dim3 grid(20, 60);
+  draw_circle<<<grid, block>>>(image, 640, 480);
   const std::vector<unsigned char> pixels = buffer.download();
   CHECK(pixels[240 * 640 + 420] == 255);
   CHECK(pixels[240 * 640 + 421] == 0);

@@ -217,9 +217,12 @@ void hand_over_unfinished_work(int* values, bool with_mutex) {
   bool may_go_on = false;
   const std::jthread first([&] {
     store<<<1, 1, 0, cudaStreamPerThread>>>(values, 1);
-    if (!with_mutex) return is_queued.release();
-    const std::scoped_lock lock(mutex);
-    may_go_on = true;
+    if (with_mutex) {
+      const std::scoped_lock lock(mutex);
+      may_go_on = true;
+    } else {
+      is_queued.release();
+    }
   });
   if (!with_mutex) is_queued.acquire();
   for (bool waits = with_mutex; waits;) {

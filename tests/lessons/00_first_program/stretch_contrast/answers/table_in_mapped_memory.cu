@@ -87,7 +87,7 @@ int main(int argc, char** argv) {
   }
   Table table{};
   for (int level = 0; level < 256; ++level) {
-    const int inside = max(low, min(level, high));
+    const int inside = std::max(low, std::min(level, high));
     table.level[level] = low == high ? level : (inside - low) * 255 / (high - low);
   }
   look_up<<<dim3(width / 32 + 1, height), 32>>>(mapped, width, table);

@@ -8,6 +8,7 @@
 #include <cctype>
 #include <cstdio>
 #include <cstdlib>
+#include <sstream>
 #include <string>
 #include <utility>
 #include <vector>
@@ -99,8 +100,9 @@ __global__ void pass(const float* from, float* to) {
 )";
   for (std::size_t i = 1; i <= formulas.size(); ++i) {
     const std::string number = std::to_string(i);
-    source += "#line 1 \"formula " + number + "\"\nif (Number == " + number + ") result = (" +
-              formulas[i - 1] + ");\n";
+    source += "#line 1 \"formula " + number + "\"\n";
+    source += "if (Number == " + number + ") result = (";
+    source += formulas[i - 1] + ");\n";
   }
   return source + "to[here - from + c] = result > 0 ? floorf(fminf(result, white) + 0.5f) : 0; } }";
 }
@@ -115,6 +117,7 @@ std::vector<CUfunction> build(const std::vector<std::string>& formulas, CUdevice
       "-DHEIGHT=" + std::to_string(height), "-DWHITE=" + std::to_string(white),
       "-DCHANNELS=" + std::to_string(channels)};
   std::vector<const char*> options;
+  options.reserve(std::size(texts));
   for (const std::string& text : texts) options.push_back(text.c_str());
 
   nvrtcProgram program = nullptr;
@@ -153,7 +156,7 @@ std::vector<CUfunction> build(const std::vector<std::string>& formulas, CUdevice
 int main(int argc, char** argv) {
   int ordinal = 0;
   if (argc > 2 && std::string(argv[1]) == "--device") {
-    if (std::sscanf(argv[2], "%d", &ordinal) != 1) fail("a bad device number");
+    if (!(std::istringstream(argv[2]) >> ordinal)) fail("a bad device number");
     argc -= 2;
     argv += 2;
   }

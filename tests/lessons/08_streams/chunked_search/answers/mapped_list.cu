@@ -64,7 +64,7 @@ void collect(Slot& slot, const Settings& settings, Position& position) {
   const int possible_starts = slot.size - static_cast<int>(settings.pattern.size()) + 1;
   for (int i = 0; i < possible_starts && position.matches != settings.max; ++i) {
     if (next != end && *next == i) {
-      std::cout << position.line << ':' << position.column << std::endl;
+      std::cout << position.line << ':' << position.column << '\n' << std::flush;
       ++position.matches;
       ++next;
     }
