@@ -37,7 +37,8 @@ function(hostside_add_lesson lesson)
   set(lesson_dir "${PROJECT_SOURCE_DIR}/lessons/${lesson}")
   file(GLOB solutions CONFIGURE_DEPENDS "${solution_dir}/*.cpp" "${solution_dir}/*.cu")
   # Not watched, and no hidden files: an editor's lock file must not set off a new configure.
-  file(GLOB starters "${lesson_dir}/[a-z]*.cpp" "${lesson_dir}/[a-z]*.cu")
+  file(GLOB starters "${lesson_dir}/[a-z]*.cpp" "${lesson_dir}/[a-z]*.cu"
+       "${lesson_dir}/example/[a-z]*.cu")
 
   # Never built, since ./course compiles answers. It lists them in compile_commands.json.
   if(solutions OR starters)

@@ -15,11 +15,13 @@ class PinnedBuffer {
  public:
   /// `size` is at least 1. If there is no memory, throws hostside::CudaError.
   explicit PinnedBuffer(std::size_t size) : bytes_(size * sizeof(int)) {
+    // The first version took its array from the C++ heap.
     data_ = new int[size];
   }
 
   /// Releases the array. Never throws.
   ~PinnedBuffer() {
+    // This must match the way in which the constructor allocates.
     delete[] data_;
   }
 

@@ -65,7 +65,8 @@ void compare_speeds(const Workload& work) {
     std::puts("No timings: the simulator models order, not speed.");
     return;
   }
-  std::printf("\n%-16s %16s %16s %8s\n", "jobs per second", "a launch each", "your server", "ratio");
+  std::printf("\n%-16s %16s %16s %8s\n", "jobs per second", "a launch each", "your server",
+              "ratio");
   for (const unsigned batch : {1U, ring_slots}) {
     const double launches = rate_of_launches(work, batch);
     const double server = rate_of_server<Server>(work, batch);

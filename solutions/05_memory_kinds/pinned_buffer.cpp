@@ -18,6 +18,7 @@ class PinnedBuffer {
   /// `size` is at least 1. If there is no memory, throws hostside::CudaError.
   explicit PinnedBuffer(std::size_t size) : bytes_(size * sizeof(int)) {
 #ifdef STARTER
+    // The first version took its array from the C++ heap.
     data_ = new int[size];
 #else
     // Pinned pages do not move, so the copy engine can read them when the stream reaches the copy.
@@ -28,6 +29,7 @@ class PinnedBuffer {
   /// Releases the array. Never throws.
   ~PinnedBuffer() {
 #ifdef STARTER
+    // This must match the way in which the constructor allocates.
     delete[] data_;
 #else
     // Each allocator has its own call for freeing. cudaFree and delete do not know this pointer.

@@ -1,6 +1,7 @@
 // No copies and no atomics: the kernels use pinned host memory, one thread
 // counts each level, and the second kernel looks the new levels up in a table.
 
+#include <algorithm>
 #include <cctype>
 #include <cstdio>
 #include <cstring>
