@@ -22,9 +22,11 @@ Standing standing_of(const Progress& progress, const Answer& answer) {
 }
 
 bool is_left_behind(const Progress& progress, const Exercises& exercises, std::size_t index) {
-  const bool was_graded = progress.find(exercises[index].id()) != nullptr;
-  if (was_graded && exercises[index].kind == Exercise::Kind::drill) return false;
+  const Exercise& exercise = exercises[index];
+  const bool is_drill = exercise.kind == Exercise::Kind::drill;
+  if (is_drill && progress.find(exercise.id()) != nullptr) return false;
   for (std::size_t later = index + 1; later < exercises.size(); ++later) {
+    if (is_drill && exercises[later].lesson == exercise.lesson) continue;
     const Progress::Entry* entry = progress.find(exercises[later].id());
     if (entry != nullptr && entry->score.status == Status::passed) return true;
   }

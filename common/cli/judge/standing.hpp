@@ -13,8 +13,8 @@ struct Standing {
 
 Standing standing_of(const Progress& progress, const Answer& answer);
 
-/// Whether the student has gone past it: a hunt or a project that they skipped, or an exercise that
-/// an update added. Those come at the end.
+/// Whether the student has gone past it: a hunt or a project that they skipped, or a drill that
+/// an update added to an earlier lesson. Those come at the end.
 bool is_left_behind(const Progress& progress, const Exercises& exercises, std::size_t index);
 
 /// The exercises' indices, with those that are left behind last.

@@ -126,8 +126,8 @@ Command Sandbox::confine(const Strings& arguments, const fs::path& folder) const
 
 std::string Sandbox::try_out(const fs::path& folder) const {
   try {
-    const Outcome outcome =
-        run_program(confine({this_program(), "--help"}, folder), {.seconds = 30});
+    const Outcome outcome = run_program(
+        confine({this_program(), "grade-confined-answer", "--help"}, folder), {.seconds = 30});
     if (outcome.succeeded()) return {};
     return "bubblewrap does not work here (" + printable(shorten(trim(outcome.output), 300)) + ')';
   } catch (const SetupError&) {

@@ -20,19 +20,19 @@ TEST_CASE_METHOD(FixtureCourse, "alone, it grades up to the first failure and sa
 }
 
 TEST_CASE_METHOD(FixtureCourse, "an exercise that the student has gone past comes at the end") {
-  // As after an update that added add_up, before the student's finished exercise.
-  solve(negate);
-  REQUIRE(run({"grade", "negate"}).status == 0);
-  CHECK_THAT(run({}).out, ContainsSubstring("Edit:   lessons/92_device/fill.cu"));
-  CHECK_THAT(run({"hint"}).out, ContainsSubstring("Fill an array"));
+  // As after an update that added add_up, in a lesson that the student has left.
+  solve("lessons/92_device/fill.cu");
+  REQUIRE(run({"grade", "negate,fill"}).status == 1);
+  CHECK_THAT(run({}).out, ContainsSubstring("Edit:   lessons/91_host/negate.cpp"));
+  CHECK_THAT(run({"hint"}).out, ContainsSubstring("91_host/negate"));
 
   // A drill that they have tried comes first. A hunt does not.
   REQUIRE(run({"grade", "add_up"}).status == 1);
   CHECK_THAT(run({}).out, ContainsSubstring("Edit:   lessons/91_host/add_up.cpp"));
   edit("lessons/91_host/lesson.toml", "points = 5", "points = 5\nkind = \"hunt\"");
-  CHECK_THAT(run({}).out, ContainsSubstring("Edit:   lessons/92_device/fill.cu"));
+  CHECK_THAT(run({}).out, ContainsSubstring("Edit:   lessons/91_host/negate.cpp"));
 
-  solve("lessons/92_device/fill.cu");
+  solve(negate);
   CHECK_THAT(run({}).out, ContainsSubstring("Exercise 1 of 3, a hunt"));
 }
 

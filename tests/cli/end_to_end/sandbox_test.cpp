@@ -40,6 +40,7 @@ TEST_CASE_METHOD(FixtureCourse, "the sandbox keeps from an answer what it reache
                  "[.sandbox]") {
   if (!bubblewrap_works()) SKIP("bubblewrap is missing, or may not make namespaces here");
 
+  use_own_cache();
   // The graders' folder is readable in the sandbox, so private folders inside it are the hard case.
   nlohmann::json recipe = nlohmann::json::parse(read("build/recipe.json"));
   fs::create_directories(path("tools"));
