@@ -21,8 +21,10 @@ hostside_glob(inner_loops exec/block.cpp exec/run/*.cpp
   exec/decode/integer_lanes.cpp
   device/address_resolver.cpp device/global_memory.cpp device/resident_block.cpp
   checks/block_order.cpp checks/block_races.cpp checks/kernel_meter.cpp checks/shadow.cpp)
-hostside_glob(driver ptx/*.cpp exec/*.cpp exec/decode/*.cpp device/*.cpp checks/*.cpp api/*.cpp
+hostside_glob(driver ptx/*.cpp exec/*.cpp exec/*/*.cpp device/*.cpp checks/*.cpp api/*.cpp
   api/driver/*.cpp api/nvtx/*.cpp)
+# printf and malloc are too rare in a kernel to repay the compiler's time.
+list(REMOVE_ITEM inner_loops "${CMAKE_CURRENT_SOURCE_DIR}/exec/run/library.cpp")
 list(REMOVE_ITEM driver ${inner_loops})
 hostside_glob(runtime api/runtime/*.cpp)
 

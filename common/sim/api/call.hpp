@@ -7,22 +7,11 @@
 
 #include <cstdint>
 
+#include "common/sim/device/function_ref.hpp"
+
 namespace hostside::sim {
 
-/// A lambda, by reference. std::function would allocate on every call and slow the build.
-class CallBody {
- public:
-  template <typename Lambda>
-  CallBody(const Lambda& lambda)
-      : lambda_(&lambda),
-        run_([](const void* stored) { (*static_cast<const Lambda*>(stored))(); }) {}
-
-  void operator()() const { run_(lambda_); }
-
- private:
-  const void* lambda_;
-  void (*run_)(const void*);
-};
+using CallBody = FunctionRef<void()>;
 
 enum class Api : std::uint8_t { driver, runtime };
 

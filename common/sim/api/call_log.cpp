@@ -54,7 +54,7 @@ void CallLog::end(CallRecord call) {
   if (!recording_) return;
   const std::scoped_lock lock(mutex_);
   const bool polls_again = call.result == CUDA_ERROR_NOT_READY &&
-                           !polling_places_.emplace(call.origin.stack, call.name.data()).second;
+                           !polling_places_.add(call.origin.stack, call.name.data());
   if (!polls_again && records_.size() < most_calls_kept) records_.push_back(std::move(call));
 }
 

@@ -3,13 +3,13 @@
 #include <atomic>
 #include <cstdint>
 #include <mutex>
-#include <set>
 #include <string>
 #include <string_view>
 #include <thread>
 #include <vector>
 
 #include "common/sim/device/origin.hpp"
+#include "common/sim/device/seen_before.hpp"
 #include "common/sim/inspect.hpp"
 
 namespace hostside::sim {
@@ -47,7 +47,7 @@ class CallLog {
   Inspector::CallHook hook_;
   std::atomic<std::uint64_t> begun_{0};
   std::vector<CallRecord> records_;
-  std::set<std::pair<StackId, const char*>> polling_places_;
+  SeenBefore polling_places_;
 };
 
 CallLog& call_log();

@@ -38,14 +38,13 @@ std::vector<Resource> live_resources(const Machine& state) {
                    stack_of(origin.stack)});
   };
   const auto add_owned = [&](Kind kind, const auto& table) {
-    for (const auto& [handle, object] : table.live())
-      add(kind, handle, object->origin, object->context);
+    for (const auto& object : table) add(kind, object.handle, object.origin, object.context);
   };
 
   // What the runtime takes for itself, it keeps until the process ends: that is no leak.
-  for (const auto& [handle, context] : state.contexts.live()) {
-    if (context->active && !context->primary)
-      add(Kind::context, handle, context->origin, context.get());
+  for (const Context& context : state.contexts) {
+    if (context.active && !context.primary)
+      add(Kind::context, context.handle, context.origin, &context);
   }
   for (const Device& device : state.installed) {
     for (const Origin& hold : device.primary_holds) {
@@ -71,14 +70,13 @@ std::vector<Resource> live_resources(const Machine& state) {
   }
   for (const Region& range : virtual_memory.ranges())
     add_virtual(Kind::address_range, range.device_address, range.origin, range.size);
-  for (const auto& [handle, module] : state.modules.live()) {
-    if (!module->of_library) add(Kind::module, handle, module->origin, module->context);
+  for (const Module& module : state.modules) {
+    if (!module.of_library) add(Kind::module, module.handle, module.origin, module.context);
   }
-  for (const auto& [handle, library] : state.libraries.live()) {
-    if (!library->of_runtime) add(Kind::module, handle, library->origin, nullptr);
+  for (const Library& library : state.libraries) {
+    if (!library.of_runtime) add(Kind::module, library.handle, library.origin, nullptr);
   }
-  for (const auto& [handle, graph] : state.graphs.live())
-    add(Kind::graph, handle, graph->origin, nullptr);
+  for (const Graph& graph : state.graphs) add(Kind::graph, graph.handle, graph.origin, nullptr);
   add_owned(Kind::stream, state.streams);
   add_owned(Kind::event, state.events);
   add_owned(Kind::executable_graph, state.executable_graphs);

@@ -45,7 +45,7 @@ class CostTracer final : public Observer {
   std::map<std::pair<std::shared_ptr<const exec::Program>, exec::SiteId>, std::size_t> sites_;
   std::map<std::uintptr_t, std::uint64_t> signal_at_;
   std::map<std::uintptr_t, std::uint64_t> unseen_reply_at_;
-  std::map<std::uint32_t, std::uint64_t> signal_of_task_;
+  std::map<std::uint64_t, std::uint64_t> signal_of_task_;
   std::uint64_t signals_ = 0;
   std::uint64_t replies_ = 0;
 };

@@ -12,6 +12,7 @@
 
 #include "common/sim/checks/host_threads.hpp"
 #include "common/sim/device/findings.hpp"
+#include "common/sim/device/seen_before.hpp"
 
 namespace hostside::sim {
 namespace {
@@ -85,7 +86,7 @@ class HostShadow {
 struct DataRaces {
   std::mutex mutex;
   HostShadow shadow;
-  std::set<std::pair<StackId, StackId>> reported;
+  SeenBefore reported;
   std::set<std::uintptr_t> accepted;
 };
 
@@ -150,7 +151,8 @@ void check_for_data_race(std::uintptr_t address, std::size_t size, HostAccess ac
       if (const auto other = data_races().shadow.record(at, mine, known)) racing = other;
     }
     if (!racing || data_races().accepted.contains(address) ||
-        !data_races().reported.insert(std::minmax(mine.stack, racing->stack)).second) {
+        !data_races().reported.add(std::min(mine.stack, racing->stack),
+                                   std::max(mine.stack, racing->stack))) {
       return;
     }
   }

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <set>
 #include <thread>
 #include <utility>
 #include <vector>
@@ -11,6 +10,7 @@
 #include "common/sim/checks/blocked_threads.hpp"
 #include "common/sim/checks/kernel_notes.hpp"
 #include "common/sim/device/findings.hpp"
+#include "common/sim/device/seen_before.hpp"
 
 namespace hostside::sim {
 namespace {
@@ -84,11 +84,11 @@ void describe_kernel(Finding& finding, const Task& task, const Standstill& stand
 
 bool depends_on(const Waiter& waiter, std::uint32_t task) {
   std::vector<TaskPtr> left = waiter.tasks;
-  std::set<const Task*> seen;
+  SeenBefore seen;
   while (!left.empty()) {
     const TaskPtr next = left.back();
     left.pop_back();
-    if (next->finished || !seen.insert(next.get()).second) continue;
+    if (next->finished || !seen.add(next.get())) continue;
     if (next->id == task) return true;
     left.insert(left.end(), next->after.begin(), next->after.end());
   }

@@ -19,7 +19,7 @@ std::string as_indices(const exec::Dim3& extent, std::uint64_t linear) {
 bool has_several_contexts() {
   const std::scoped_lock lock(machine().mutex);
   int active = 0;
-  for (const auto& [handle, context] : machine().contexts.live()) active += context->active ? 1 : 0;
+  for (const Context& context : machine().contexts) active += context.active ? 1 : 0;
   return active > 1;
 }
 

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <iterator>
 #include <map>
-#include <ranges>
 
 namespace hostside::sim {
 namespace {
@@ -103,7 +102,7 @@ void FlagLog::add(const FlagAccess& access) {
   if (access.raises || polled_since_raise_.size() == flag_accesses_kept)
     polled_since_raise_.clear();
   // A spinning thread learns nothing new, and must not crowd the others out.
-  if (!access.raises && !polled_since_raise_.emplace(actor_of(access.stamp), access.begin).second) {
+  if (!access.raises && !polled_since_raise_.add(actor_of(access.stamp), access.begin)) {
     return;
   }
   if (accesses_.size() == flag_accesses_kept) accesses_.pop_front();
@@ -122,17 +121,16 @@ std::optional<UnfencedFlag> FlagLog::unfenced_raise(const Stamp& earlier,
 }
 
 std::optional<UnfencedFlag> FlagLog::unfenced_poll(const Stamp& later) const {
-  const auto newest_first = accesses_ | std::views::reverse;
-  const auto poll = std::ranges::find_if(newest_first, [&](const FlagAccess& access) {
+  const auto none = accesses_.rend();
+  const auto poll = std::find_if(accesses_.rbegin(), none, [&](const FlagAccess& access) {
     return !access.raises && actor_of(access.stamp) == actor_of(later);
   });
-  if (poll == newest_first.end()) return std::nullopt;
-  const auto raise = std::find_if(poll, newest_first.end(), [&](const FlagAccess& access) {
+  if (poll == none) return std::nullopt;
+  const auto raise = std::find_if(poll, none, [&](const FlagAccess& access) {
     return access.raises && overlap(access, *poll) && actor_of(access.stamp) != actor_of(later);
   });
   return UnfencedFlag{UnfencedFlag::Lack::readers_fence,
-                      raise == newest_first.end() ? std::nullopt : std::optional(raise->stamp),
-                      poll->stamp};
+                      raise == none ? std::nullopt : std::optional(raise->stamp), poll->stamp};
 }
 
 }  // namespace hostside::sim

@@ -5,11 +5,11 @@
 #include <cstdint>
 #include <deque>
 #include <optional>
-#include <set>
 #include <utility>
 
 #include "common/sim/checks/clock.hpp"
 #include "common/sim/checks/stamp.hpp"
+#include "common/sim/device/seen_before.hpp"
 #include "common/sim/exec/lanes.hpp"
 
 namespace hostside::sim {
@@ -57,7 +57,7 @@ class FlagLog {
 
  private:
   std::deque<FlagAccess> accesses_;
-  std::set<std::pair<Actor, std::uintptr_t>> polled_since_raise_;
+  SeenBefore polled_since_raise_;
 };
 
 }  // namespace hostside::sim

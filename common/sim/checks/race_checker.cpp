@@ -15,6 +15,7 @@
 #include "common/sim/checks/tile_races.hpp"
 #include "common/sim/checks/tracer.hpp"
 #include "common/sim/device/findings.hpp"
+#include "common/sim/device/function_ref.hpp"
 
 namespace hostside::sim {
 namespace {
@@ -28,12 +29,12 @@ bool is_guess_for_swap(const Order& order, const RacingAccess& read, const Racin
 
 /// Records a copy's or the host's access. `follows(earlier)` says whether it is ordered after
 /// another, and `on_conflict(earlier, wrote)` is called where that is a race.
-template <typename Follows, typename OnConflict>
 void record_range(Shadow& shadow, std::size_t offset, std::size_t size, const Stamp& now,
-                  bool writes, Follows follows, OnConflict on_conflict) {
+                  bool writes, FunctionRef<bool(const Stamp&)> follows,
+                  FunctionRef<void(const Stamp&, bool)> on_conflict) {
   struct {
-    Follows& follows;
-    OnConflict& on_conflict;
+    FunctionRef<bool(const Stamp&)> follows;
+    FunctionRef<void(const Stamp&, bool)> on_conflict;
 
     Distance distance(const Stamp& earlier) {
       return follows(earlier) ? Distance::ordered : Distance::other_task;
@@ -236,10 +237,8 @@ void RaceChecker::close_host_read(std::uint32_t thread) {
 }
 
 bool RaceChecker::is_new(const Stamp& one, const Stamp& other) {
-  return reported_
-      .emplace(order_.record(one.task).origin.stack, one.site,
-               order_.record(other.task).origin.stack, other.site)
-      .second;
+  return reported_.add(order_.record(one.task).origin.stack, one.site,
+                       order_.record(other.task).origin.stack, other.site);
 }
 
 void RaceChecker::on_conflict(const RacingAccess& now, const RacingAccess& earlier,
@@ -279,8 +278,7 @@ std::optional<Finding> RaceChecker::diagnose(const RacingAccess& now, const Raci
   const Stamp& unfenced = flag->unfenced();
   const TaskRecord& task = order_.record(unfenced.task);
   // One fence mends every race across its flag.
-  if (!unfenced_sites_.emplace(task.kernel, unfenced.site).second ||
-      is_library_code(task, unfenced)) {
+  if (!unfenced_sites_.add(task.kernel, unfenced.site) || is_library_code(task, unfenced)) {
     return std::nullopt;
   }
   return describe_missing_fence(order_, *flag, earlier, now, *region);
@@ -289,7 +287,7 @@ std::optional<Finding> RaceChecker::diagnose(const RacingAccess& now, const Raci
 void RaceChecker::on_unwritten_shared_read(std::uint32_t task, std::uint32_t block,
                                            const exec::Hazard& read) {
   const TaskRecord& record = order_.record(task);
-  if (!kernels_reading_unwritten_.insert(record.kernel).second) return;
+  if (!kernels_reading_unwritten_.add(record.kernel)) return;
   Finding finding = describe_unwritten_shared_read(record, block, read);
   debug_mode().add_thread(finding, {task, block, read.thread, read.site});
   report(std::move(finding));

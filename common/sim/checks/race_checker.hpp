@@ -5,8 +5,6 @@
 #include <memory>
 #include <mutex>
 #include <optional>
-#include <set>
-#include <tuple>
 #include <vector>
 
 #include "common/sim/checks/call_races.hpp"
@@ -18,6 +16,7 @@
 #include "common/sim/checks/unpromised_waits.hpp"
 #include "common/sim/device/host_thread.hpp"
 #include "common/sim/device/observer.hpp"
+#include "common/sim/device/seen_before.hpp"
 #include "common/sim/host_watch/host_access.hpp"
 
 namespace hostside::sim {
@@ -81,9 +80,9 @@ class RaceChecker final : public Observer {
   CallRaces call_races_;
   HostGuesses host_guesses_;
   UnpromisedWaits unpromised_waits_;
-  std::set<std::tuple<StackId, unsigned, StackId, unsigned>> reported_;
-  std::set<std::pair<const exec::Kernel*, unsigned>> unfenced_sites_;
-  std::set<const exec::Kernel*> kernels_reading_unwritten_;
+  SeenBefore reported_;
+  SeenBefore unfenced_sites_;
+  SeenBefore kernels_reading_unwritten_;
 };
 
 }  // namespace hostside::sim

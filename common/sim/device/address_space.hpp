@@ -61,7 +61,7 @@ class AddressSpace {
   std::map<std::uintptr_t, std::shared_ptr<Allocation>> by_device_range_;
   std::map<std::uintptr_t, std::shared_ptr<Allocation>> by_host_address_;
   std::map<CUdevice, std::size_t> used_of_device_;
-  std::map<CUmemoryPool, std::size_t> used_of_pool_;
+  std::map<const void*, std::size_t> used_of_pool_;
   std::deque<FreedRegion> freed_;
   std::map<std::uintptr_t, const FreedRegion*> freed_by_end_;
   std::size_t freed_bytes_ = 0;

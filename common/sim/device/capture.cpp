@@ -3,10 +3,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <set>
 #include <utility>
 
 #include "common/sim/device/machine.hpp"
+#include "common/sim/device/seen_before.hpp"
 
 namespace hostside::sim {
 namespace {
@@ -19,12 +19,11 @@ namespace {
 /// Whether every node comes before the end of the stream that began the capture.
 bool is_joined(const Capture& capture) {
   std::vector<GraphNode*> left = capture.streams.front()->capture_tail;
-  std::set<GraphNode*> reached;
+  SeenBefore reached;
   while (!left.empty()) {
     GraphNode* node = left.back();
     left.pop_back();
-    if (reached.insert(node).second)
-      left.insert(left.end(), node->after.begin(), node->after.end());
+    if (reached.add(node)) left.insert(left.end(), node->after.begin(), node->after.end());
   }
   return reached.size() == capture.graph->nodes.size();
 }

@@ -97,7 +97,7 @@ void deactivate(Context& context) {
   state.functions.remove_if(owned);
   state.modules.remove_if(owned);
   state.executable_graphs.remove_if(owned);
-  for (const auto& [handle, library] : state.libraries.live()) library->modules.erase(&context);
+  for (Library& library : state.libraries) library.modules.erase(&context);
 
   for (const auto& stream : context.streams) {
     if (stream->capture) abandon_capture(*stream);
@@ -107,8 +107,8 @@ void deactivate(Context& context) {
   context.legacy_stream.reset();
   context.peers = 0;
   context.peer_contexts.clear();
-  for (const auto& [handle, other] : state.contexts.live()) {
-    if (other->peer_contexts[context.device] == &context) other->forget_peer(context.device);
+  for (Context& other : state.contexts) {
+    if (other.peer_contexts[context.device] == &context) other.forget_peer(context.device);
   }
   context.last_peer_copy.reset();
   context.cache_preference = CU_FUNC_CACHE_PREFER_NONE;

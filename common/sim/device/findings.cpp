@@ -1,7 +1,6 @@
 #include "common/sim/device/findings.hpp"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 #include <unistd.h>
 
 #include <atomic>
@@ -52,7 +51,8 @@ FindingSink& finding_sink() {
 std::string identity_of(const Finding& finding) {
   std::string identity = finding.name();
   for (const Note& note : finding.notes) {
-    identity += fmt::format("|{}", fmt::join(note.stack, ","));
+    identity += '|';
+    for (const std::uintptr_t frame : note.stack) identity += fmt::format("{},", frame);
     for (const auto& [file, line] : note.lines) identity += fmt::format(";{}:{}", file, line);
   }
   return identity;

@@ -92,7 +92,7 @@ void destroy_node(GraphNode& node) {
 
 std::vector<ExecutableGraph::Node> snapshot(const Graph& graph) {
   std::vector<ExecutableGraph::Node> nodes;
-  std::map<const GraphNode*, std::size_t> placed;
+  std::map<const void*, std::size_t> placed;
   while (placed.size() < graph.nodes.size()) {
     const std::size_t before = nodes.size();
     for (const auto& node : graph.nodes) {

@@ -52,9 +52,9 @@ FreeWork free_in_graph(const Graph& graph, std::uintptr_t address) {
   const auto allocation = machine().memory.find(address);
   require(allocation && !allocation->of_graph.expired() && allocation->offset_of(address) == 0,
           "a graph can free only memory that a graph allocated");
-  for (const auto& [handle, other] : machine().graphs.live()) {
-    if (!has_node_for<FreeWork>(*other, address)) continue;
-    require(other.get() != &graph && !has_node_for<AllocateWork>(*other, address) &&
+  for (const Graph& other : machine().graphs) {
+    if (!has_node_for<FreeWork>(other, address)) continue;
+    require(&other != &graph && !has_node_for<AllocateWork>(other, address) &&
                 !has_node_for<AllocateWork>(graph, address),
             "another node frees that memory");
   }

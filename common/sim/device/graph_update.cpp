@@ -82,7 +82,7 @@ class NodePairing {
   }
 
   static Indices last_nodes(const Level& level) {
-    std::map<CUgraphNode, std::size_t> by_age;  // A later node has a higher handle.
+    std::map<const void*, std::size_t> by_age;  // A later node has a higher handle.
     for (std::size_t i = 0; i < level.nodes.size(); ++i) {
       if (level.nodes[i].source == nullptr) continue;
       by_age[level.nodes[i].source] = i;

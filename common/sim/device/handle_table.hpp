@@ -6,7 +6,6 @@
 #include <map>
 #include <memory>
 #include <string>
-#include <utility>
 
 #include "common/sim/device/failure.hpp"
 #include "common/sim/device/host_thread.hpp"
@@ -20,54 +19,67 @@ std::uintptr_t next_handle_value();
 [[noreturn]] void used_after_destruction(int code, const std::string& noun,
                                          const Origin& destroyed);
 
-/// The objects of one kind that the program holds handles to.
-template <typename Handle, typename Object>
-class HandleTable {
+/// What HandleTable does for every kind of object. It has no types, so it is compiled only once.
+class UntypedHandleTable {
  public:
-  explicit HandleTable(const char* noun, int error = CUDA_ERROR_INVALID_HANDLE)
+  explicit UntypedHandleTable(const char* noun, int error = CUDA_ERROR_INVALID_HANDLE)
       : noun_(noun), error_(error) {}
 
-  Handle add(std::shared_ptr<Object> object) {
-    const auto handle = reinterpret_cast<Handle>(next_handle_value());
-    object->handle = handle;
-    live_.emplace(handle, std::move(object));
-    return handle;
-  }
+ protected:
+  using Objects = std::map<const void*, std::shared_ptr<void>>;
 
-  [[nodiscard]] std::shared_ptr<Object> find(Handle handle) const {
-    const auto entry = live_.find(handle);
-    return entry == live_.end() ? nullptr : entry->second;
-  }
-
-  /// Fails the call unless the handle is live.
-  [[nodiscard]] std::shared_ptr<Object> get(Handle handle) const {
-    if (auto object = find(handle)) return object;
-    if (const auto entry = destroyed_.find(handle); entry != destroyed_.end()) {
-      used_after_destruction(error_, noun_, entry->second);
-    }
-    fail(error_, std::string("the ") + noun_ + (handle ? " is not a valid handle" : " is null"));
-  }
-
-  void remove(Handle handle) {
-    live_.erase(handle);
-    destroyed_[handle] = this_thread().origin;
-  }
-
-  template <typename Predicate>
-  void remove_if(Predicate doomed) {
-    for (auto entry = live_.begin(); entry != live_.end();) {
-      const auto& [handle, object] = *entry++;
-      if (doomed(*object)) remove(Handle{handle});
-    }
-  }
-
-  [[nodiscard]] const std::map<Handle, std::shared_ptr<Object>>& live() const { return live_; }
+  void* add_object(std::shared_ptr<void> object);
+  [[nodiscard]] std::shared_ptr<void> find_object(const void* handle) const;
+  [[nodiscard]] std::shared_ptr<void> get_object(const void* handle) const;
+  void remove_object(const void* handle);
+  [[nodiscard]] const Objects& objects() const { return live_; }
 
  private:
   const char* noun_;
   int error_;
-  std::map<Handle, std::shared_ptr<Object>> live_;
-  std::map<Handle, Origin> destroyed_;
+  Objects live_;
+  std::map<const void*, Origin> destroyed_;
+};
+
+/// The objects of one kind that the program holds handles to. A loop visits them, oldest first.
+template <typename Handle, typename Object>
+class HandleTable : public UntypedHandleTable {
+ public:
+  using UntypedHandleTable::UntypedHandleTable;
+
+  Handle add(const std::shared_ptr<Object>& object) {
+    return object->handle = static_cast<Handle>(add_object(object));
+  }
+
+  [[nodiscard]] std::shared_ptr<Object> find(Handle handle) const {
+    return std::static_pointer_cast<Object>(find_object(handle));
+  }
+
+  /// Fails the call unless the handle is live.
+  [[nodiscard]] std::shared_ptr<Object> get(Handle handle) const {
+    return std::static_pointer_cast<Object>(get_object(handle));
+  }
+
+  void remove(Handle handle) { remove_object(handle); }
+
+  template <typename Predicate>
+  void remove_if(Predicate doomed) {
+    for (Iterator entry = begin(); entry != end();) {
+      const Object& object = *entry;
+      ++entry;
+      if (doomed(object)) remove(object.handle);
+    }
+  }
+
+  struct Iterator {
+    Objects::const_iterator entry;
+
+    Object& operator*() const { return *static_cast<Object*>(entry->second.get()); }
+    void operator++() { ++entry; }
+    bool operator==(const Iterator&) const = default;
+  };
+  [[nodiscard]] Iterator begin() const { return {objects().begin()}; }
+  [[nodiscard]] Iterator end() const { return {objects().end()}; }
 };
 
 }  // namespace hostside::sim

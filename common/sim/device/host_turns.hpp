@@ -7,7 +7,6 @@
 /// or sleeps, the seed picks one to go on. So the speed of the machine has no say in the order.
 
 #include <atomic>
-#include <chrono>
 #include <condition_variable>
 #include <cstdint>
 #include <map>
@@ -17,6 +16,7 @@
 #include <random>
 #include <vector>
 
+#include "common/sim/clocks.hpp"
 #include "common/sim/device/seed.hpp"
 #include "common/sim/device/thread_probe.hpp"
 

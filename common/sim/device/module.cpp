@@ -191,8 +191,8 @@ void wait_before_loading(Context& context) {
 void wait_if_loading_eagerly() {
   if (machine().lazy_loading) return;
   std::vector<TaskPtr> work;
-  for (const auto& [handle, context] : machine().contexts.live()) {
-    if (context->active) std::ranges::copy(context->pending_work(), std::back_inserter(work));
+  for (Context& context : machine().contexts) {
+    if (context.active) std::ranges::copy(context.pending_work(), std::back_inserter(work));
   }
   if (work.empty()) return;
   machine().engine.wait_for(work, WaitCause::eager_load);

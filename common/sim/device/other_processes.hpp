@@ -5,8 +5,8 @@
 
 #include <sys/types.h>
 
-#include <chrono>
 #include <functional>
+#include "common/sim/clocks.hpp"
 
 namespace hostside::sim {
 

@@ -1,9 +1,9 @@
 #pragma once
 
-#include <chrono>
 #include <cstdint>
 #include <memory>
 
+#include "common/sim/clocks.hpp"
 #include "common/sim/device/shared_file.hpp"
 
 namespace hostside::sim {

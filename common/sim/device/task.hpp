@@ -2,11 +2,11 @@
 
 #include <cuda.h>
 
-#include <chrono>
 #include <cstdint>
 #include <memory>
 #include <vector>
 
+#include "common/sim/clocks.hpp"
 #include "common/sim/device/allocation.hpp"
 #include "common/sim/device/origin.hpp"
 #include "common/sim/device/work.hpp"

@@ -2,9 +2,9 @@
 
 #include <sys/types.h>
 
-#include <chrono>
 #include <ctime>
 #include <optional>
+#include "common/sim/clocks.hpp"
 
 namespace hostside::sim {
 

@@ -2,8 +2,9 @@ add_library(hostside_host_watch STATIC
   compiler_hooks.cpp grader_atomics.cpp library_hooks.cpp thread_hooks.cpp)
 target_include_directories(hostside_host_watch PRIVATE "${PROJECT_SOURCE_DIR}")
 # Not hostside_options: a sanitizer must not instrument the hooks that stand in for one.
-target_compile_options(hostside_host_watch PRIVATE -O2 -Wall -Wextra -fno-omit-frame-pointer
-                       -fvisibility=hidden "$<$<BOOL:${HOSTSIDE_WARNINGS_AS_ERRORS}>:-Werror>")
+# A hook's frame must last through its final call, which reads the call stack from there.
+target_compile_options(hostside_host_watch PRIVATE -O1 -Wall -Wextra -fno-omit-frame-pointer
+  -fno-optimize-sibling-calls -fvisibility=hidden "$<$<BOOL:${HOSTSIDE_WARNINGS_AS_ERRORS}>:-Werror>")
 
 # What a program is compiled and linked with for the simulator to see its loads and stores.
 set(HOSTSIDE_HOST_WATCH_FLAGS

@@ -35,12 +35,9 @@ inline ThreadStack this_threads_stack() {
   return stack;
 }
 
-/// Must be inlined into the hook, whose frame is where the walk starts.
-[[gnu::always_inline]] inline void notify(const volatile void* target, std::size_t size,
-                                          HostAccess access) {
-  const void* address = const_cast<const void*>(target);
-  if (hostside_wants_host_access == nullptr || !hostside_wants_host_access(address, size)) return;
-
+/// Tells the simulator of an access, with the call stack that starts at `hook_frame`.
+[[gnu::noinline]] inline void tell_access(const void* address, std::size_t size, HostAccess access,
+                                          const void* hook_frame) {
   // Unwinding would cost microseconds. Frame pointers are nearly free, and this module has them.
   struct Frame {
     const Frame* caller;
@@ -48,7 +45,7 @@ inline ThreadStack this_threads_stack() {
   };
   std::array<std::uintptr_t, 16> stack;
   std::size_t depth = 0;
-  const auto* frame = static_cast<const Frame*>(__builtin_frame_address(0));
+  const auto* frame = static_cast<const Frame*>(hook_frame);
   const ThreadStack bounds = this_threads_stack();
   while (depth < stack.size()) {
     // The last is the caller in another module: a template's one copy may be here and serve both.
@@ -59,6 +56,14 @@ inline ThreadStack this_threads_stack() {
     frame = frame->caller;
   }
   hostside_on_host_access(address, size, access, stack.data(), depth);
+}
+
+/// Must be inlined into the hook, whose frame is where the walk starts.
+[[gnu::always_inline]] inline void notify(const volatile void* target, std::size_t size,
+                                          HostAccess access) {
+  const void* address = const_cast<const void*>(target);
+  if (hostside_wants_host_access == nullptr || !hostside_wants_host_access(address, size)) return;
+  tell_access(address, size, access, __builtin_frame_address(0));
 }
 
 }  // namespace hostside::sim

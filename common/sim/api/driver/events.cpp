@@ -1,6 +1,6 @@
-#include <chrono>
 
 #include "common/sim/api/driver/driver.hpp"
+#include "common/sim/clocks.hpp"
 
 namespace {
 

@@ -39,8 +39,8 @@ CUresult set_executable_node(const char* name, CUgraphExec handle, CUgraphNode s
 
 void require_no_other_executable(const Graph& graph, CUgraphExec own) {
   if (!has_memory_nodes(graph)) return;
-  for (const auto& [handle, executable] : machine().executable_graphs.live()) {
-    require(handle == own || executable->source != graph.handle,
+  for (const ExecutableGraph& executable : machine().executable_graphs) {
+    require(executable.handle == own || executable.source != graph.handle,
             "a graph that allocates or frees can have one executable at a time",
             CUDA_ERROR_NOT_SUPPORTED);
   }

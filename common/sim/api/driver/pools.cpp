@@ -13,7 +13,7 @@ struct Pool {
   CUdevice device = 0;
   /// @name The attributes that a program can set, by their type.
   /// @{
-  std::map<CUmemPool_attribute, int> policies = {
+  std::map<CUmemPool_attribute, cuuint64_t> policies = {
       {CU_MEMPOOL_ATTR_REUSE_FOLLOW_EVENT_DEPENDENCIES, 1},
       {CU_MEMPOOL_ATTR_REUSE_ALLOW_OPPORTUNISTIC, 1},
       {CU_MEMPOOL_ATTR_REUSE_ALLOW_INTERNAL_DEPENDENCIES, 1}};
@@ -156,7 +156,7 @@ CUresult cuMemPoolGetAttribute(CUmemoryPool handle, CUmemPool_attribute attribut
     Pool& pool = pool_outside_capture(handle);
     auto* const bytes = static_cast<cuuint64_t*>(value);
     if (pool.policies.contains(attribute)) {
-      output(static_cast<int*>(value)) = pool.policies[attribute];
+      output(static_cast<int*>(value)) = static_cast<int>(pool.policies[attribute]);
     } else if (pool.peaks.contains(attribute)) {
       output(bytes) = pool.peaks[attribute];
     } else if (attribute == CU_MEMPOOL_ATTR_RELEASE_THRESHOLD) {

@@ -1,6 +1,5 @@
 #include "common/sim/exec/decode/purposes.hpp"
 
-#include <ranges>
 #include <vector>
 
 #include "common/sim/exec/run/control.hpp"
@@ -53,7 +52,8 @@ void find_purposes(std::span<Instruction> instructions, std::uint32_t first_scra
   while (changed) {
     changed = false;
     bool recheck_may_follow = false;
-    for (Instruction& instruction : instructions | std::views::reverse) {
+    for (std::size_t index = instructions.size(); index-- > 0;) {
+      Instruction& instruction = instructions[index];
       unsigned of_result = 0;
       for (const Slot slot : instruction.out) {
         of_result |= fates[slot.index];
