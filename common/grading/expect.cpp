@@ -93,6 +93,16 @@ void expect_earlier_step(bool works, const std::string& message, const std::stri
   SUCCEED();
 }
 
+void expect_slot_empty(const Where& at, const std::string& when) {
+  const cudaError_t left = cudaPeekAtLastError();
+  expect(left == cudaSuccess,
+         {.rule = "last-error-left-set",
+          .message = fmt::format("left {} in the last-error slot {}", name_of(left), when),
+          .why = "A failed runtime call also writes its error to the slot. The error stays there "
+                 "until some code removes it. The check after the next launch would report it.",
+          .at = at});
+}
+
 void must(CUresult result, std::source_location where) {
   if (result != CUDA_SUCCESS) own_call_failed(name_of(result), where);
 }

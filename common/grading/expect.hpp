@@ -42,6 +42,9 @@ void expect(bool holds, const Mistake& mistake);
 /// For an answer that includes the answer to an earlier exercise, which must work first.
 void expect_earlier_step(bool works, const std::string& message, const std::string& why);
 
+/// Rule `last-error-left-set`. `when` completes "left ... in the last-error slot".
+void expect_slot_empty(const Where& at, const std::string& when);
+
 /// Checks one of the grader's own CUDA calls. If it fails after the answer has run, the answer is
 /// blamed for leaving CUDA unusable; before that, the course is. For anything else that the grader
 /// relies on, use Catch2's REQUIRE, which always blames the course.

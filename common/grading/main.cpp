@@ -1,7 +1,6 @@
 // The entry point of every lesson's grader; docs/grading.md describes its command line.
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <catch2/catch_session.hpp>
@@ -11,7 +10,6 @@
 #include <catch2/internal/catch_test_case_registry_impl.hpp>
 #include <cstdio>
 #include <cstdlib>
-#include <iostream>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -20,6 +18,7 @@
 
 namespace {
 
+using hostside::grading::json_array;
 using hostside::grading::json_string;
 
 std::vector<const Catch::TestCaseInfo*> tests_in_source_order() {
@@ -51,8 +50,8 @@ void list_tests() {
             json_string(tag.substr(0, equals)) + ':' + json_string(tag.substr(equals + 1)) + ',';
       }
     }
-    fmt::print("{{\"index\":{},{}\"name\":{},\"tags\":[{}]}}\n", index++, settings,
-               json_string(test->name), fmt::join(plain_tags, ","));
+    fmt::print("{{\"index\":{},{}\"name\":{},\"tags\":{}}}\n", index++, settings,
+               json_string(test->name), json_array(plain_tags));
   }
 }
 
@@ -95,9 +94,9 @@ int main(int count, char** values) try {
   if (arguments.size() == 2 && arguments[0] == "--run") {
     run_test(*tests_in_source_order().at(std::stoul(arguments[1])), session);
   }
-  std::cerr << "usage: --list | --run INDEX. To grade your work, use ./course grade.\n";
+  fmt::print(stderr, "usage: --list | --run INDEX. To grade your work, use ./course grade.\n");
   return 2;
 } catch (const std::exception& error) {
-  std::cerr << "grader: " << error.what() << '\n';
+  fmt::print(stderr, "grader: {}\n", error.what());
   return 2;
 }

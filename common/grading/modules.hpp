@@ -5,7 +5,7 @@
 #include <string>
 
 #include "common/grading/code_range.hpp"
-#include "common/sim/inspect.hpp"
+#include "common/sim/finding.hpp"
 
 namespace hostside::grading {
 
@@ -29,10 +29,10 @@ void note_answer_used();
 std::optional<std::uintptr_t> offset_in_answer(std::uintptr_t address);
 
 /// Whether the answer's code is on this stack.
-bool is_from_answer(const sim::CallStack& stack);
+bool is_from_answer(const CallStack& stack);
 
 /// Whether NVRTC's code is on this stack. NVRTC calls the driver for its cache, and ignores
 /// failure.
-bool is_from_nvrtc(const sim::CallStack& stack);
+bool is_from_nvrtc(const CallStack& stack);
 
 }  // namespace hostside::grading

@@ -2,7 +2,6 @@
 
 #include <fcntl.h>
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -28,19 +27,20 @@ std::string* text_for_failure = nullptr;  // Never destroyed: finish() may be ca
 std::atomic<Verdict>* verdict_so_far = nullptr;
 
 std::string json_of(const Note& note) {
-  std::vector<std::uintptr_t> frames;
+  std::vector<std::string> frames;
   for (const std::uintptr_t return_address : note.stack) {
     // A return address belongs to the next instruction, which may be on the next line.
-    if (const auto offset = offset_in_answer(return_address - 1)) frames.push_back(*offset);
+    if (const auto offset = offset_in_answer(return_address - 1))
+      frames.push_back(std::to_string(*offset));
   }
   std::vector<std::string> lines;
   lines.reserve(note.lines.size());
   for (const auto& [file, line] : note.lines) {
     lines.push_back(fmt::format(R"({{"file":{},"line":{}}})", json_string(file), line));
   }
-  return fmt::format(R"({{"text":{},"text_elsewhere":{},"frames":[{}],"lines":[{}],"symbol":{}}})",
-                     json_string(note.text), json_string(note.text_elsewhere),
-                     fmt::join(frames, ","), fmt::join(lines, ","), json_string(note.symbol));
+  return fmt::format(R"({{"text":{},"text_elsewhere":{},"frames":{},"lines":{},"symbol":{}}})",
+                     json_string(note.text), json_string(note.text_elsewhere), json_array(frames),
+                     json_array(lines), json_string(note.symbol));
 }
 
 void write_record(std::string_view type, const std::string& fields) {
@@ -75,15 +75,21 @@ std::string json_string(std::string_view text) {
   return quoted + '"';
 }
 
+std::string json_array(const std::vector<std::string>& values) {
+  std::string joined;
+  for (const std::string& value : values) joined += (joined.empty() ? "" : ",") + value;
+  return '[' + joined + ']';
+}
+
 void report_finding(const Finding& finding) {
   if (finding.kind() != RuleKind::warning) lower_verdict(Verdict::failed);
   std::vector<std::string> notes;
   notes.reserve(finding.notes.size());
   for (const Note& note : finding.notes) notes.push_back(json_of(note));
   write_record("finding",
-               fmt::format(R"("id":{},"entry":{},"rule":{},"why":{},"notes":[{}])", finding.id,
+               fmt::format(R"("id":{},"entry":{},"rule":{},"why":{},"notes":{})", finding.id,
                            static_cast<int>(finding.rule), json_string(finding.name()),
-                           json_string(finding.why), fmt::join(notes, ",")));
+                           json_string(finding.why), json_array(notes)));
 }
 
 void report_unchecked(const std::string& what) {

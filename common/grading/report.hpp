@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "common/sim/finding.hpp"
 
@@ -19,6 +20,8 @@ void report_unchecked(const std::string& what);
 
 /// A JSON string, in quotes.
 std::string json_string(std::string_view text);
+/// A JSON array of values that are JSON already.
+std::string json_array(const std::vector<std::string>& values);
 
 /// Appends one line as it is. Safe in a signal handler.
 void report_line(std::string_view line);

@@ -14,11 +14,11 @@
 namespace hostside::grading {
 namespace {
 
-thread_local sim::CallStack last_throw;
+thread_local CallStack last_throw;
 
 }  // namespace
 
-const sim::CallStack& last_throw_in_answer() { return last_throw; }
+const CallStack& last_throw_in_answer() { return last_throw; }
 
 // Every `throw` in the process calls __cxa_throw, and the executable's definition comes before the
 // C++ library's. By the time that an exception is caught, its stack is gone.
@@ -27,7 +27,7 @@ const sim::CallStack& last_throw_in_answer() { return last_throw; }
 
 void note_and_throw(void* exception, void* type, void (*destroy)(void*)) {
   std::array<void*, 40> frames{};
-  sim::CallStack stack;
+  CallStack stack;
   for (void* frame : std::span(frames).first(backtrace(frames.data(), frames.size()))) {
     stack.push_back(reinterpret_cast<std::uintptr_t>(frame));
   }

@@ -19,6 +19,9 @@ hostside_add_project_test(gpu_rehearsal LABEL answers COMMAND
   sh "${CMAKE_CURRENT_SOURCE_DIR}/rehearse_gpu.sh" "$<TARGET_FILE:course>"
   "${HOSTSIDE_SIMULATOR_DIR}" "$<TARGET_FILE:hide_inspector>")
 
+hostside_add_project_test(earlier_step LABEL answers COMMAND
+  sh "${CMAKE_CURRENT_SOURCE_DIR}/16_inference_engine/check_earlier_step.sh" "$<TARGET_FILE:course>")
+
 set(check_quotes "${CMAKE_CURRENT_SOURCE_DIR}/13_profiling_and_debugging/check_quotes.sh")
 hostside_add_project_test(quoted_recordings LABEL book COMMAND
   sh "${check_quotes}" docs/measurements/tools lessons/13_profiling_and_debugging)

@@ -40,17 +40,6 @@ inline cudaError_t leave_an_error_behind() {
   return cudaErrorInvalidDevice;
 }
 
-/// Rule `last-error-left-set`. `when` completes "left ... in the last-error slot".
-inline void expect_slot_empty(const Where& at, const std::string& when) {
-  const cudaError_t left = cudaPeekAtLastError();
-  expect(left == cudaSuccess,
-         {.rule = "last-error-left-set",
-          .message = fmt::format("left {} in the last-error slot {}", name_of(left), when),
-          .why = "A failed runtime call also writes its error to the slot. The error stays there "
-                 "until some code removes it. The check after the next launch would report it.",
-          .at = at});
-}
-
 /// Rule `last-error-erased`.
 inline void expect_slot_kept(cudaError_t earlier, const Where& at) {
   expect(

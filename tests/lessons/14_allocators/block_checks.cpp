@@ -158,15 +158,6 @@ void expect_awaited_before(const std::string& release, const std::vector<Use>& u
           .at = *too_early});
 }
 
-void expect_clear_slot(const char* at) {
-  const cudaError_t left = cudaGetLastError();
-  if (left == cudaSuccess) return;
-  reject({.rule = "last-error-left-set",
-          .message = fmt::format("left {} in the last-error slot", name_of(left)),
-          .why = "The check after the next launch reads that slot, and blames the launch.",
-          .at = at});
-}
-
 void expect_out_of_memory(const std::function<void()>& action, std::size_t bytes, const char* at) {
   begin_attempt();
   const auto error = thrown_by(action);
@@ -174,7 +165,7 @@ void expect_out_of_memory(const std::function<void()>& action, std::size_t bytes
          {.rule = "error-ignored",
           .message = fmt::format("did not throw an out-of-memory error for {} bytes", bytes),
           .at = at});
-  expect_clear_slot(at);
+  expect_slot_empty(at, "for its caller");
 }
 
 void expect_failure_reported(const InjectedFailure& failure, const std::string& error) {

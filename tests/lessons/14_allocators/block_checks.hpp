@@ -83,9 +83,6 @@ sim::Inspector::CallHook full_device();
 void expect_awaited_before(const std::string& release, const std::vector<Use>& uses,
                            const char* function, const std::function<void()>& action);
 
-/// Rule `last-error-left-set`.
-void expect_clear_slot(const char* at);
-
 /// Rule `error-ignored`: `action` throws a CudaError for a lack of memory.
 void expect_out_of_memory(const std::function<void()>& action, std::size_t bytes, const char* at);
 

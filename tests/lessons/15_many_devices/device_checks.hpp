@@ -44,16 +44,6 @@ inline void expect_current_device(int device, const char* function) {
           .at = last_call({"cudaSetDevice"}, function)});
 }
 
-inline void expect_no_last_error(const char* function) {
-  const cudaError_t left = cudaGetLastError();
-  expect(left == cudaSuccess,
-         {.rule = "last-error-left",
-          .message = fmt::format("{} left {} in the last-error slot", function, name_of(left)),
-          .why = "A failed runtime call sets the slot, even if you handle its status. The check "
-                 "after the caller's next launch would report that old error.",
-          .at = last_call({"cudaDeviceEnablePeerAccess"}, function)});
-}
-
 /// CUDA has no query for this. So it tries to enable the access, and undoes that if it succeeds.
 inline bool has_peer_access(int device, int peer) {
   CUcontext other = use_primary_context(peer);

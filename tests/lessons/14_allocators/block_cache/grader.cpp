@@ -135,7 +135,7 @@ GRADE(block_cache, "finds memory in the cache when the device is full", "running
                          .message = "threw " + error + ", although it held an unused block",
                          .why = "CUDA does not know that the cache's blocks are unused.",
                          .at = "allocate"});
-  expect_clear_slot("allocate");
+  expect_slot_empty("allocate", "for its caller");
 }
 
 GRADE(block_cache, "reports a request that is too large, and still works",
@@ -157,7 +157,7 @@ GRADE(block_cache, "reports every other CUDA error", "running-out-of-memory", "[
   Cache cache{answer()};
   with_each_call_failing([&](const InjectedFailure& failure) {
     expect_failure_reported(failure, error_of([&] { cache.allocate(700); }));
-    expect_clear_slot("allocate");
+    expect_slot_empty("allocate", "for its caller");
   });
 }
 

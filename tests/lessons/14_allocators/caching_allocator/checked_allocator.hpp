@@ -246,7 +246,7 @@ class CheckedAllocator {
   }
 
   void expect_counts(const char* at) const {
-    expect_clear_slot(at);
+    expect_slot_empty(at, "for its caller");
     std::size_t in_use = 0;
     for (const auto& [address, bytes] : blocks_.in_use()) in_use += bytes;
     const std::size_t used = calls_.used_bytes(self_);

@@ -187,7 +187,7 @@ GRADE(model_runner, "continues when the device is nearly full",
   const std::string error =
       error_of([&] { calls_during([&] { runner.submit(large.front()); }, full_device()); });
   expect_no_error(error, "submit");
-  expect_clear_slot("submit");
+  expect_slot_empty("submit", "for its caller");
   expect_right_replies(runner, {100, 3000});
 }
 

@@ -25,7 +25,7 @@ struct Table {
     void* shared = nullptr;
     expect_no_error(error_of([&] { shared = calls.make(span(), owner, devices); }), "PeerTable");
     expect_current_device(current, "PeerTable");
-    expect_no_last_error("PeerTable");
+    expect_slot_empty(last_call({"cudaDeviceEnablePeerAccess"}, "PeerTable"), "for its caller");
     return shared;
   }
 

@@ -51,7 +51,7 @@ class CheckedRing {
     begin_attempt();
     expect_no_error(error_of(action), function);
     expect_current_device(current_, function);
-    expect_no_last_error(function);
+    expect_slot_empty(last_call({"cudaDeviceEnablePeerAccess"}, function), "for its caller");
   }
 
   const Calls& calls_;

@@ -1,0 +1,15 @@
+#!/bin/sh
+# A right answer that includes an unfinished earlier one must be told which exercise to finish.
+# usage: check_earlier_step.sh COURSE
+set -eu
+answers=$(mktemp -d)
+trap 'rm -rf "$answers"' EXIT
+mkdir "$answers/lessons"
+cp -R solutions/14_allocators solutions/16_inference_engine "$answers/lessons"
+sed -i -e '1i #define STARTER' -e '$a #undef STARTER' \
+  "$answers/lessons/16_inference_engine/decode_step.cu"
+
+verdict=$("$1" grade step_graph --from "$answers" --backend sim --json) && exit 1
+echo "$verdict"
+[ "$(echo "$verdict" | sed -n 's/^ *"rule": "\(.*\)",$/\1/p' | sort -u)" = earlier-step-unfinished ]
+echo "$verdict" | grep -q 'your answer to decode_step does not work yet'
