@@ -27,7 +27,8 @@ list(APPEND optimised_compile_cu ${HOSTSIDE_OLD_CARD_FLAGS})
 # g++ links device code too: without separate compilation, nvcc's own link step adds only time.
 set(link "${recipe_cxx}" -shared -Wl,-z,defs -Wl,-Bsymbolic -Wl,--enable-new-dtags
     ${HOSTSIDE_HOST_WATCH_LINK_FLAGS})
-set(libraries "${recipe_hooks}" -Wl,--as-needed ${recipe_cuda_libraries}
+# For each library that it might leave out, the linker first copies its whole table of symbols.
+set(libraries "${recipe_hooks}" -Wl,--as-needed ${recipe_cuda_libraries} -Wl,--no-as-needed
     -Xlinker -rpath -Xlinker "${recipe_toolkit_libraries}" -pthread -ldl)
 
 # Nothing in a program refers to the reporter, and only the loader knows where to find its libraries.

@@ -51,7 +51,7 @@ Exercise read_exercise(const TomlTable& entry, const std::string& lesson,
   }
 
   Exercises exercises;
-  std::set<std::string> ids;
+  Strings ids;
   for (const fs::path& folder : folders) {
     const toml::table document = parse_toml(folder / "lesson.toml");
     const TomlTable lesson(document);
@@ -64,7 +64,9 @@ Exercise read_exercise(const TomlTable& entry, const std::string& lesson,
     }
     for (const TomlTable& entry : lesson.tables("exercise")) {
       exercises.push_back(read_exercise(entry, folder.filename(), lesson.text("title")));
-      if (!ids.insert(exercises.back().id()).second) entry.reject("file", "repeats an exercise");
+      const std::string id = exercises.back().id();
+      if (has(ids, id)) entry.reject("file", "repeats an exercise");
+      ids.push_back(id);
     }
   }
   if (exercises.empty()) {

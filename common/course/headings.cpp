@@ -27,14 +27,14 @@ std::string slug(const std::string& heading) {
 
 Strings heading_anchors(std::string_view markdown) {
   Strings anchors;
-  std::map<std::string, int> uses;
+  std::map<std::string, std::size_t> uses;
   bool in_code = false;
   for (const std::string& line : split_lines(markdown)) {
     if (trim(line).starts_with("```") || trim(line).starts_with("~~~")) in_code = !in_code;
     const std::size_t level = line.find_first_not_of('#');
     if (in_code || level == 0 || level > 6 || line[level] != ' ') continue;
     const std::string anchor = slug(trim(line.substr(level)));
-    const int earlier = uses[anchor]++;
+    const std::size_t earlier = uses[anchor]++;
     anchors.push_back(earlier == 0 ? anchor : anchor + '-' + std::to_string(earlier));
   }
   return anchors;

@@ -2,12 +2,12 @@
 
 #include <sys/types.h>
 
-#include <chrono>
 #include <functional>
 #include <map>
 #include <optional>
 #include <string>
 
+#include "common/sim/clocks.hpp"
 #include "common/support/files.hpp"
 #include "common/support/text.hpp"
 

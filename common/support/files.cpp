@@ -8,9 +8,9 @@
 
 #include <array>
 #include <cerrno>
-#include <chrono>
 #include <thread>
 
+#include "common/sim/clocks.hpp"
 #include "common/support/error.hpp"
 #include "common/support/interrupt.hpp"
 

@@ -41,6 +41,10 @@ CoreSlot::~CoreSlot() {
   slot_queue.changed.notify_all();
 }
 
+std::shared_future<void> start_in_background(std::function<void()> work) {
+  return std::async(std::launch::async, std::move(work));
+}
+
 void run_in_parallel(std::size_t count, unsigned threads, const IndexedJob& work,
                      const IndexedJob& done) {
   std::mutex mutex;
@@ -66,8 +70,10 @@ void run_in_parallel(std::size_t count, unsigned threads, const IndexedJob& work
     }
   };
   {
-    std::vector<std::jthread> others;
-    while (others.size() + 1 < std::min<std::size_t>(threads, count)) others.emplace_back(worker);
+    std::vector<std::shared_future<void>> others;
+    while (others.size() + 1 < std::min<std::size_t>(threads, count)) {
+      others.push_back(start_in_background(worker));
+    }
     worker();
   }
   if (failure) std::rethrow_exception(failure);

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <functional>
+#include <future>
 
 namespace hostside {
 
@@ -15,6 +16,10 @@ class CoreSlot {
   CoreSlot& operator=(const CoreSlot&) = delete;
   ~CoreSlot();
 };
+
+/// Starts `work` on a thread of its own. The last copy of the future waits for it to end.
+/// Prefer it to std::async, which is slow to compile for each new type of function.
+std::shared_future<void> start_in_background(std::function<void()> work);
 
 using IndexedJob = std::function<void(std::size_t)>;
 

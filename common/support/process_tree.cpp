@@ -3,10 +3,10 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
-#include <chrono>
 #include <csignal>
 #include <thread>
 
+#include "common/sim/clocks.hpp"
 #include "common/support/files.hpp"
 #include "common/support/text.hpp"
 

@@ -12,6 +12,7 @@ add_library(hostside_tools STATIC ${for_programs} ${for_classes})
 add_subdirectory(estimate)
 set_target_properties(hostside_tools PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
 target_link_libraries(hostside_tools PUBLIC hostside_cli PRIVATE cpptrace::cpptrace)
+target_compile_options(hostside_tools PRIVATE -Og ${HOSTSIDE_LARGE_UNIT_FLAGS})
 
 add_subdirectory(hostside)
 if(NOT HOSTSIDE_COURSE)

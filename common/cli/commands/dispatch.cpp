@@ -84,8 +84,15 @@ Arguments arguments_of(Strings words, std::string& name) {
 
 fs::path built_tools(const Recipe& recipe, const std::string& command) {
   fs::path program = recipe.build_dir / "bin/course_tools";
+  // Asking Ninja takes a tenth of a second. The script renews .built when any source has changed.
+  const fs::path record = recipe.build_dir / ".tools-built";
+  std::error_code no_mark;
+  const std::string sources = std::to_string(
+      fs::last_write_time(recipe.build_dir / ".built", no_mark).time_since_epoch().count());
+  if (!no_mark && fs::exists(program) && try_read_file(record) == sources) return program;
   try {
     build_targets(recipe, {"course_tools"}, "the course's other commands");
+    if (!no_mark) write_file(record, sources);
   } catch (const SetupError&) {
     // A newer course may be the cure, and the last program that did build can fetch it.
     if (command != "update" || !fs::exists(program)) throw;

@@ -11,7 +11,7 @@
 
 namespace hostside::cli {
 
-GradeRequest parse_grade_request(const Recipe& recipe, Arguments& arguments) {
+GradeRequest parse_grade_request(Arguments& arguments) {
   GradeRequest request;
   add_grading_options(arguments, request.grading);
   add_skip_tag(arguments, request.grading.skip_tags);
@@ -24,7 +24,7 @@ GradeRequest parse_grade_request(const Recipe& recipe, Arguments& arguments) {
   arguments.add_flag("--confined", request.confined, "Compile and run under limits, in a sandbox");
   request.confinement.add_options(arguments);
   arguments.add_number("--time-limit", request.time_limit, 1, "Finish grading within N seconds");
-  const std::string what = arguments.parse("[WHAT]").front();
+  request.what = arguments.parse("[WHAT]").front();
 
   if (request.confined && request.source.from.empty()) {
     throw SetupError("--confined requires --from.");
@@ -33,7 +33,6 @@ GradeRequest parse_grade_request(const Recipe& recipe, Arguments& arguments) {
     if (request.confined || !arguments.was_given(option)) continue;
     throw SetupError(option + " requires --confined.");
   }
-  request.exercises = select_several(load_exercises(recipe.source_dir), what);
   return request;
 }
 
@@ -89,9 +88,10 @@ int conclude_grading(const GradeRequest& request, const Marks& marks) {
 }
 
 int grade_command(const Recipe& recipe, Arguments& arguments) {
-  const GradeRequest request = parse_grade_request(recipe, arguments);
+  GradeRequest request = parse_grade_request(arguments);
   if (request.gdb || !request.source.from.empty()) throw NeedsTools{};
   if (!request.junit.empty() || !request.gradescope.empty()) throw NeedsTools{};
+  request.exercises = select_several(load_exercises(recipe.source_dir), request.what);
   return conclude_grading(request, grade_here(recipe, request));
 }
 

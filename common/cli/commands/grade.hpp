@@ -7,7 +7,8 @@
 namespace hostside::cli {
 
 struct GradeRequest {
-  Exercises exercises;
+  std::string what;
+  Exercises exercises;  ///< those that `what` names; parsing leaves it empty
   GradeOptions grading;
   AnswerSource source;
   bool json = false;
@@ -23,7 +24,7 @@ struct GradeRequest {
   /// @}
 };
 
-GradeRequest parse_grade_request(const Recipe& recipe, Arguments& arguments);
+GradeRequest parse_grade_request(Arguments& arguments);
 
 /// Prints each verdict as it comes, and records the student's own. `submitted` has the answers that
 /// --from asks for, one for each exercise.

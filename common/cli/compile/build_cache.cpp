@@ -1,19 +1,18 @@
 #include "common/cli/compile/build_cache.hpp"
 
-#include <chrono>
-
 #include "common/cli/compile/header_list.hpp"
+#include "common/sim/clocks.hpp"
 #include "common/support/parallel.hpp"
 
 namespace hostside::cli {
 namespace {
 
-Outcome run_tool(const Strings& arguments, const fs::path& folder, const fs::path& scratch) {
+Outcome run_tool(const Strings& arguments, const fs::path& folder, const fs::path& scratch,
+                 Environment environment = {}) {
   const CoreSlot slot;
   // Messages in English, which we parse; temporary files where a killed compiler leaves none.
-  return run_program({.arguments = arguments,
-                      .environment = {{"LC_ALL", "C"}, {"PWD", folder}, {"TMPDIR", scratch}},
-                      .folder = folder},
+  environment.insert({{"LC_ALL", "C"}, {"PWD", folder}, {"TMPDIR", scratch}});
+  return run_program({.arguments = arguments, .environment = environment, .folder = folder},
                      {.seconds = 120, .output_bytes = 16 * mebibyte});
 }
 
@@ -122,7 +121,10 @@ Binary link_cached(const Recipe& recipe, Strings command, const std::vector<Obje
   const fs::path partial = binary.string() + ".partial";
   fs::create_directories(binary.parent_path());
   append(command, {"-o", partial});
-  const Outcome linked = run_tool(command, scratch.path(), scratch.path());
+  // A quarter of a small link's time goes to page faults, unless its heap has huge pages.
+  const Outcome linked =
+      run_tool(command, scratch.path(), scratch.path(),
+               {{"GLIBC_TUNABLES", "glibc.malloc.hugetlb=1:glibc.malloc.top_pad=16777216"}});
   if (!linked.succeeded()) return {.outcome = linked};
   fs::rename(partial, binary);
   return {binary};

@@ -3,18 +3,18 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <set>
 
 #include "common/cli/judge/judgement.hpp"
 #include "common/cli/judge/locator.hpp"
 #include "common/cli/judge/test_runner.hpp"
 #include "common/course/project_build.hpp"
 #include "common/support/error.hpp"
+#include "common/support/parallel.hpp"
 
 namespace hostside::cli {
 namespace {
 
-std::vector<TestCase> list_tests(const Recipe& recipe, const std::string& lesson) {
+void list_tests(const Recipe& recipe, const std::string& lesson, std::vector<TestCase>& tests) {
   const Outcome outcome = run_program({.arguments = {recipe.grader_dir / lesson, "--list"},
                                        .environment = backend_environment(recipe, Backend::sim)},
                                       {.seconds = 30});
@@ -24,18 +24,18 @@ std::vector<TestCase> list_tests(const Recipe& recipe, const std::string& lesson
                     "not in your answers.\n{}",
                     lesson, trim(outcome.output)));
   }
-  return parse_test_list(outcome.output);
+  for (TestCase& test : parse_test_list(outcome.output)) {
+    test.lesson = lesson;
+    tests.push_back(std::move(test));
+  }
 }
 
-std::map<std::string, std::vector<TestCase>> prepare_graders(const Recipe& recipe,
-                                                             const std::set<std::string>& lessons) {
+void prepare_graders(const Recipe& recipe, const Strings& lessons, std::vector<TestCase>& tests) {
   Strings targets = {"simulator"};
   for (const std::string& lesson : lessons) targets.push_back("grader_" + lesson);
   build_targets(recipe, targets, "the simulator and " + counted(lessons.size(), "grader"));
   prune_cache(recipe);
-  std::map<std::string, std::vector<TestCase>> tests;
-  for (const std::string& lesson : lessons) tests[lesson] = list_tests(recipe, lesson);
-  return tests;
+  for (const std::string& lesson : lessons) list_tests(recipe, lesson, tests);
 }
 
 Result run_on(Backend backend, TestRunner runner, const std::vector<TestCase>& tests,
@@ -80,37 +80,45 @@ void confirm(Result& pass, const Result& on_gpu) {
 }  // namespace
 
 Grader::Grader(const Recipe& recipe, const Exercises& exercises) : recipe_(recipe) {
-  std::set<std::string> lessons;
-  for (const Exercise& exercise : exercises) lessons.insert(exercise.lesson);
-  tests_ = std::async(std::launch::async, prepare_graders, recipe, lessons);
+  Strings lessons;
+  for (const Exercise& exercise : exercises) {
+    if (!has(lessons, exercise.lesson)) lessons.push_back(exercise.lesson);
+  }
+  prepared_ =
+      start_in_background([this, recipe, lessons] { prepare_graders(recipe, lessons, tests_); });
 }
 
 Grader::Grader(const Recipe& recipe, const Exercise& exercise, fs::path reference)
     : recipe_(recipe), given_reference_(std::move(reference)) {
-  tests_ = std::async(std::launch::async, [&recipe, lesson = exercise.lesson] {
-    return TestsByLesson{{lesson, list_tests(recipe, lesson)}};
-  });
+  prepared_ = start_in_background(
+      [this, lesson = exercise.lesson] { list_tests(recipe_, lesson, tests_); });
 }
 
 AnswerModule Grader::reference_of(const Exercise& exercise) const {
   if (!given_reference_.empty()) return {given_reference_};
   return build_module(recipe_, solution_answer(recipe_, exercise), Warnings::allowed,
-                      [this] { tests_.get(); });
+                      [this] { prepared_.get(); });
 }
 
 std::vector<TestCase> Grader::tests_of(const Exercise& exercise) const {
-  std::vector<TestCase> tests = tests_.get().at(exercise.lesson);
-  std::erase_if(tests, [&](const TestCase& test) { return test.exercise != exercise.name(); });
+  prepared_.get();
+  std::vector<TestCase> tests;
+  for (const TestCase& test : tests_) {
+    if (test.lesson == exercise.lesson && test.exercise == exercise.name()) tests.push_back(test);
+  }
   return tests;
 }
 
 Result Grader::grade(const Answer& answer, const GradeOptions& options,
                      const std::optional<AnswerModule>& built) const {
   const bool is_reference = answer.origin == Answer::Origin::solution;
-  auto pending_reference = std::async(is_reference ? std::launch::deferred : std::launch::async,
-                                      [&] { return reference_of(answer.exercise); });
+  AnswerModule reference;
+  std::shared_future<void> reference_built;
+  if (!is_reference) {
+    reference_built = start_in_background([&] { reference = reference_of(answer.exercise); });
+  }
   AnswerModule module =
-      built ? *built : build_module(recipe_, answer, options.warnings, [this] { tests_.get(); });
+      built ? *built : build_module(recipe_, answer, options.warnings, [this] { prepared_.get(); });
   const std::vector<TestCase> tests = tests_of(answer.exercise);
   const auto not_run = [&](const TestResult& reason) {
     return Result{
@@ -123,7 +131,11 @@ Result Grader::grade(const Answer& answer, const GradeOptions& options,
     return not_run(
         {.status = is_empty ? Status::failed : Status::build_error, .findings = {*module.failure}});
   }
-  const AnswerModule reference = pending_reference.get();
+  if (is_reference) {
+    reference = reference_of(answer.exercise);
+  } else {
+    reference_built.get();
+  }
   if (reference.failure) {
     return not_run(course_fault("the reference solution does not build: " +
                                 reference.failure->notes.front().text));

@@ -2,7 +2,6 @@
 
 #include <cstdint>
 #include <future>
-#include <map>
 
 #include "common/cli/judge/result.hpp"
 
@@ -26,6 +25,8 @@ class Grader {
 
   /// Builds nothing but answers: another process has made the grader and this reference module.
   Grader(const Recipe& recipe, const Exercise& exercise, fs::path reference);
+  Grader(const Grader&) = delete;
+  Grader& operator=(const Grader&) = delete;
 
   /// Builds the answer's module, unless one is given.
   Result grade(const Answer& answer, const GradeOptions& options,
@@ -34,11 +35,10 @@ class Grader {
   AnswerModule reference_of(const Exercise& exercise) const;
 
  private:
-  using TestsByLesson = std::map<std::string, std::vector<TestCase>>;
-
   const Recipe& recipe_;
-  std::shared_future<TestsByLesson> tests_;
   fs::path given_reference_;
+  std::vector<TestCase> tests_;
+  std::shared_future<void> prepared_;  ///< Its thread fills tests_, so it must be destroyed first.
 };
 
 }  // namespace hostside::cli

@@ -1,7 +1,8 @@
 #include "common/cli/judge/locator.hpp"
 
 #include <algorithm>
-#include <cpptrace/cpptrace.hpp>
+#include <cpptrace/basic.hpp>
+#include <cpptrace/utils.hpp>
 #include <mutex>
 #include <utility>
 

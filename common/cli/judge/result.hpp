@@ -17,6 +17,7 @@ struct TestCase {
   std::string name;
   std::string read;
   Strings tags;
+  std::string lesson;
 };
 
 /// One test. An answer that does not build has a single one of these, with no name.

@@ -1,9 +1,11 @@
 #include "common/cli/watch/background_grader.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "common/course/project_build.hpp"
 #include "common/support/interrupt.hpp"
+#include "common/support/parallel.hpp"
 #include "common/support/terminal.hpp"
 
 namespace hostside::cli {
@@ -25,9 +27,9 @@ std::optional<Result> BackgroundGrader::poll() {
   if (!running_.valid()) start_grading();
   if (running_.wait_for(std::chrono::seconds(0)) != std::future_status::ready) return std::nullopt;
   wanted_.reset();
-  Result result = running_.get();
+  std::exchange(running_, {}).get();
   build_lesson_after(lesson_);
-  return result;
+  return result_;
 }
 
 void BackgroundGrader::start_grading() {
@@ -36,11 +38,10 @@ void BackgroundGrader::start_grading() {
   if (wanted_->exercise.lesson != lesson_) building_ahead_.reset();
   if (!building_ahead_) {
     lesson_ = wanted_->exercise.lesson;
-    grader_ = std::make_shared<Grader>(recipe_, Exercises{wanted_->exercise});
+    grader_.emplace(recipe_, Exercises{wanted_->exercise});
   }
-  running_ = std::async(std::launch::async, [this, grader = grader_, answer = *wanted_] {
-    return grader->grade(answer, options_);
-  });
+  running_ = start_in_background(
+      [this, answer = *wanted_] { result_.emplace(grader_->grade(answer, options_)); });
 }
 
 void BackgroundGrader::build_lesson_after(const std::string& lesson) {

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <future>
-#include <memory>
 #include <optional>
 
 #include "common/cli/judge/grader.hpp"
@@ -36,9 +35,10 @@ class BackgroundGrader {
   const Exercises& exercises_;
   const GradeOptions& options_;
   std::optional<Answer> wanted_;
-  std::future<Result> running_;
+  std::optional<Result> result_;  ///< written by the thread of running_
+  std::shared_future<void> running_;
   bool running_is_outdated_ = false;
-  std::shared_ptr<const Grader> grader_;
+  std::optional<Grader> grader_;
   std::string lesson_;  ///< that grader's
   std::optional<Child> building_ahead_;
   Strings built_ahead_of_;

@@ -1,7 +1,7 @@
 #pragma once
 
-#include <chrono>
 #include <vector>
+#include "common/sim/clocks.hpp"
 
 namespace hostside::cli {
 

@@ -3,12 +3,12 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <chrono>
 #include <numeric>
 
 #include "common/cli/judge/grader.hpp"
 #include "common/course/selection.hpp"
 #include "common/course/starter.hpp"
+#include "common/sim/clocks.hpp"
 #include "common/support/error.hpp"
 #include "common/support/parallel.hpp"
 #include "common/support/terminal.hpp"

@@ -1,6 +1,7 @@
 // `grade` with a teacher's options, and the worker that it starts for each confined answer.
 
 #include "common/cli/commands/grade.hpp"
+#include "common/course/selection.hpp"
 #include "common/support/error.hpp"
 #include "common/support/terminal.hpp"
 #include "common/tools/commands/commands.hpp"
@@ -71,7 +72,8 @@ Marks grade_submission(const Recipe& recipe, const GradeRequest& request) {
 }  // namespace
 
 int grade_for_teacher_command(const Recipe& recipe, Arguments& arguments) {
-  const GradeRequest request = parse_grade_request(recipe, arguments);
+  GradeRequest request = parse_grade_request(arguments);
+  request.exercises = select_several(load_exercises(recipe.source_dir), request.what);
   if (request.gdb) return debug_first_failure(recipe, request);
   const ReportFiles reports{request.junit, request.gradescope};
   reports.require_writable();

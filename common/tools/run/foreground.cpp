@@ -3,10 +3,10 @@
 #include <sys/prctl.h>
 #include <unistd.h>
 
-#include <chrono>
 #include <csignal>
 #include <thread>
 
+#include "common/sim/clocks.hpp"
 #include "common/support/interrupt.hpp"
 
 namespace hostside::cli {

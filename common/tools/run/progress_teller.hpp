@@ -1,7 +1,6 @@
 #pragma once
 
-#include <chrono>
-
+#include "common/sim/clocks.hpp"
 #include "common/support/child.hpp"
 
 namespace hostside::cli {

@@ -1,10 +1,10 @@
 #pragma once
 
-#include <chrono>
 #include <optional>
 #include <string>
 
 #include "common/course/score.hpp"
+#include "common/sim/clocks.hpp"
 #include "common/sim/rules.hpp"
 #include "common/support/watchdog.hpp"
 

@@ -117,6 +117,30 @@ TEST_CASE_METHOD(FixtureCourse, "the other commands are built only when one is u
   CHECK_THAT(run({"update", "--from", "nowhere"}).err, ContainsSubstring("no file or folder"));
 }
 
+TEST_CASE_METHOD(FixtureCourse, "the other commands are built again only after a change") {
+  const auto asks_for_a_build = [&] {
+    write("cmake.log", "");
+    CHECK(run({"starters"}).status == 0);
+    return contains(read("cmake.log"), "course_tools");
+  };
+  // Without the script's mark, nothing is known about the sources.
+  CHECK(asks_for_a_build());
+  CHECK(asks_for_a_build());
+
+  const fs::path mark = path("build/.built");
+  write("build/.built", "");
+  CHECK(asks_for_a_build());
+  CHECK_FALSE(asks_for_a_build());
+  fs::last_write_time(mark, fs::last_write_time(mark) + std::chrono::seconds(1));
+  CHECK(asks_for_a_build());
+
+  // A build that failed is tried again.
+  fs::last_write_time(mark, fs::last_write_time(mark) + std::chrono::seconds(1));
+  write_script("cmake", "exit 1");
+  CHECK(run({"starters"}).status == 2);
+  CHECK(run({"starters"}).status == 2);
+}
+
 TEST_CASE_METHOD(FixtureCourse, "a seed repeats, and the default is 1") {
   const std::string first = run({"grade", "add_up", "--json"}).out;
   CHECK(run({"grade", "add_up", "--json", "--seed", "1"}).out == first);
