@@ -53,8 +53,9 @@ void CallLog::end(CallRecord call) {
   constexpr std::size_t most_calls_kept = 500'000;
   if (!recording_) return;
   const std::scoped_lock lock(mutex_);
-  const bool polls_again = call.result == CUDA_ERROR_NOT_READY &&
-                           !polling_places_.add(call.origin.stack, call.name.data());
+  const void* const name = call.name.data();  // A literal, so its address identifies it.
+  const bool polls_again =
+      call.result == CUDA_ERROR_NOT_READY && !polling_places_.add(call.origin.stack, name);
   if (!polls_again && records_.size() < most_calls_kept) records_.push_back(std::move(call));
 }
 

@@ -36,11 +36,11 @@ void record_range(Shadow& shadow, std::size_t offset, std::size_t size, const St
     FunctionRef<bool(const Stamp&)> follows;
     FunctionRef<void(const Stamp&, bool)> on_conflict;
 
-    Distance distance(const Stamp& earlier) {
+    Distance distance(const Stamp& earlier) const {
       return follows(earlier) ? Distance::ordered : Distance::other_task;
     }
     static bool have_met(std::uint32_t, unsigned, unsigned) { return false; }
-    void conflict(const Stamp& earlier, bool wrote, unsigned) { on_conflict(earlier, wrote); }
+    void conflict(const Stamp& earlier, bool wrote, unsigned) const { on_conflict(earlier, wrote); }
   } judge{follows, on_conflict};
   if (!writes || size < shadow.size || size < Shadow::group_bytes) {
     ShadowAccess(shadow, now, writes, judge).record(offset, size);
