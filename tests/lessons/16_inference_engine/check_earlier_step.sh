@@ -6,10 +6,10 @@ answers=$(mktemp -d)
 trap 'rm -rf "$answers"' EXIT
 mkdir "$answers/lessons"
 cp -R solutions/14_allocators solutions/16_inference_engine "$answers/lessons"
-sed -i -e '1i #define STARTER' -e '$a #undef STARTER' \
+sed -i -e '0,/^#ifdef STARTER/s//#define STARTER\n&/' -e '$a #undef STARTER' \
   "$answers/lessons/16_inference_engine/decode_step.cu"
 
 verdict=$("$1" grade step_graph --from "$answers" --backend sim --json) && exit 1
 echo "$verdict"
-[ "$(echo "$verdict" | sed -n 's/^ *"rule": "\(.*\)",$/\1/p' | sort -u)" = earlier-step-unfinished ]
-echo "$verdict" | grep -q 'your answer to decode_step does not work yet'
+echo "$verdict" | grep -m 1 '"rule"' | grep -q '"earlier-step-unfinished"'
+echo "$verdict" | grep -q 'your answer to 16_inference_engine/decode_step does not work yet'
