@@ -85,6 +85,13 @@ void reject_vendor_libraries(const std::string& build_output) {
           "Your code may be correct: build it with nvcc -rdc=true, and run it on a real GPU.",
           printable(line)));
     }
+    if (contains(line, "Unresolved extern function")) {
+      throw SetupError(fmt::format(
+          "{}\n"
+          "That device function has no body in this file, and separate compilation (-rdc=true) is\n"
+          "out of scope. Define the function in a header, and include that.",
+          printable(line)));
+    }
     const std::string name = missing_name(line);
     if (name.starts_with("omp_") && !contains(name, ".h")) {
       throw SetupError(fmt::format(

@@ -7,7 +7,7 @@ namespace hostside::cli {
 
 /// Throws a SetupError that says so if a build failed for want of a library such as cuBLAS: on its
 /// header where that is not installed, and on its functions where it is. Likewise for graphics,
-/// NVTX, OpenMP and dynamic parallelism.
+/// NVTX, OpenMP, dynamic parallelism and separate compilation.
 void reject_vendor_libraries(const std::string& build_output);
 
 /// Books outlive toolkits. For each error about something that CUDA has removed, gives a line that

@@ -50,7 +50,12 @@ std::string standard_named(const std::string& name) {
   throw SetupError(fmt::format("--std takes one of 11, 14, 17, 20, not '{}'.", printable(name)));
 }
 
-void choose_device_code(Strings& nvcc_command, const ProgramSources& sources) {
+void choose_device_code(Strings& nvcc_command, const ProgramSources& sources, Backend backend) {
+  // The simulator reads only PTX, so this machine's card must not decide what compiles for it.
+  if (backend != Backend::gpu) {
+    std::erase_if(nvcc_command,
+                  [](const std::string& word) { return contains(word, ",code=sm_"); });
+  }
   for (std::string& word : nvcc_command) {
     // -G gives lines too, and nvcc warns if it gets both.
     if (sources.device_debug && word == "-lineinfo") word = "-G";
@@ -76,7 +81,7 @@ CompileJob compile_job_of(const Recipe& recipe, const ProgramSources& sources, B
     if (!sources.standard.empty() && word.starts_with("-std="))
       word = "-std=c++" + sources.standard;
   }
-  if (nvcc) choose_device_code(job.command, sources);
+  if (nvcc) choose_device_code(job.command, sources, backend);
   for (const std::string& folder : sources.include_folders) {
     job.command.push_back("-I" + folder);
     job.include_folders.emplace_back(folder);

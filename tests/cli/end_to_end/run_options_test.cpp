@@ -10,6 +10,29 @@ TEST_CASE_METHOD(FixtureCourse, "run compiles in the standard that --std names")
   CHECK_THAT(run({"run", "year.cpp", "--std", "18"}).err, ContainsSubstring("--std takes one of"));
 }
 
+TEST_CASE_METHOD(FixtureCourse, "run compiles for the machine's card only to run on that card") {
+  nlohmann::json recipe = nlohmann::json::parse(read("build/recipe.json"));
+  for (const char* command : {"compile_cu", "optimised_compile_cu"}) {
+    recipe[command].push_back("-gencode=arch=compute_75,code=sm_75");
+  }
+  write("build/recipe.json", recipe.dump());
+  environment["FAKE_GPU"] = "1";
+
+  write("newer.cu", R"(__global__ void sum(unsigned* total) { *total = __reduce_add_sync(~0U, 1U); }
+int main() {})");
+  CHECK(run({"run", "newer.cu", "--arch", "80"}).status == 0);
+  CHECK(run({"run", "newer.cu", "--arch", "80", "--backend", "gpu"}).status == 2);
+
+  write("apart.cu", R"(__device__ void elsewhere();
+__global__ void call() { elsewhere(); }
+int main() { call<<<1, 1>>>(); cudaDeviceSynchronize(); })");
+  for (const auto& [backend, status] : {std::pair{"sim", 3}, std::pair{"gpu", 2}}) {
+    const Run result = run({"run", "apart.cu", "--backend", backend});
+    CHECK(result.status == status);
+    CHECK_THAT(result.err, ContainsSubstring("(-rdc=true)"));
+  }
+}
+
 TEST_CASE_METHOD(FixtureCourse, "run tries C++17 on a file that is not C++20, unless told not to") {
   write("old.cpp", "int main() { const int requires = 5; return requires; }");
   const Run result = run({"run", "old.cpp"});
